@@ -1,0 +1,1 @@
+"""The analysis. It knows neither Slack nor SQLite."""

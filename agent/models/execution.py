@@ -1,0 +1,84 @@
+"""What came out of one run of generated code. File names are relative to the attempt's folder."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+
+class Value(BaseModel):
+    """One result of `kit.record`."""
+
+    name: str
+    value: int | float | str | None  # None stands for NaN and infinity
+    unit: str = ""  # "%" means that the value is already in percent
+
+
+class Finding(BaseModel):
+    """One statistical test made through the kit."""
+
+    name: str
+    method: str
+    effect_name: str  # what the effect measures, in words: "mean of B minus mean of A"
+    effect: float | None
+    unit: str = ""
+    low: float | None = None  # the 95% interval
+    high: float | None = None
+    p_value: float | None = None
+    n: int
+    signed: bool = True  # False where the effect has no direction, as among three groups
+    caveats: list[str] = []
+
+
+class ResultTable(BaseModel):
+    name: str
+    file: str  # every row, as CSV that is safe to open in a spreadsheet
+    columns: list[str]
+    head: list[list[int | float | str | None]]
+    rows: int
+    deliver: bool = False  # the user asked for these rows, so the file goes to the thread
+
+
+class LeftOut(BaseModel):
+    reason: str
+    rows: int
+
+
+class RowUse(BaseModel):
+    table: str
+    read: int
+    used: int
+    left_out: list[LeftOut] = []
+    notes: list[str] = []  # such as keys that matched twice in a join
+
+
+class Chart(BaseModel):
+    file: str
+    title: str = ""
+    blank: bool = False
+    missing_glyphs: str = ""
+
+
+class Variable(BaseModel):
+    name: str
+    summary: str  # type, shape and columns, for the next prompt
+
+
+class Crash(BaseModel):
+    kind: Literal["exception", "timeout", "memory", "disk", "output", "killed"]
+    name: str = ""  # the exception's class
+    message: str = ""
+    traceback: str = ""
+    line: int | None = None
+
+
+class Execution(BaseModel):
+    stdout: str = ""
+    stderr: str = ""
+    crash: Crash | None = None
+    values: list[Value] = []
+    findings: list[Finding] = []
+    tables: list[ResultTable] = []
+    row_use: list[RowUse] = []
+    charts: list[Chart] = []
+    variables: list[Variable] = []
+    seconds: float = 0

@@ -1,0 +1,77 @@
+"""What an analyst returns. These are the model's structured outputs, so a description is a prompt."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+
+class Support(BaseModel):
+    rule: str = Field(description="One sentence: which result would count as support.")
+    direction: Literal["any", "higher", "lower"] = Field(
+        description="The sign that the hypothesis predicts: higher = the first-named group is above the "
+        "second, a rise or a positive relation; lower = the opposite; any = some difference."
+    )
+
+
+class Task(BaseModel):
+    hypothesis: str = Field(description="The claim to test, or the figure to compute, in one sentence.")
+    purpose: str = Field(description="Why this helps to answer the question.")
+    description: str = Field(description="The columns, filters, unit of analysis and method.")
+    chart_type: str = Field(description="The chart to draw, or 'none'.")
+    support: Support | None = Field(default=None, description="Null for a descriptive task.")
+
+
+class Clarification(BaseModel):
+    question: str = Field(description="One short question.")
+    choices: list[str] = Field(default=[], description="Up to five short answers, or none.")
+
+
+class Research(BaseModel):
+    goal: str = Field(description="The table to find: which measure, unit, places and periods.")
+    queries: list[str] = Field(description="The web searches to start from.")
+
+
+class Plan(BaseModel):
+    purpose: str = Field(description="The goal, in one sentence.")
+    achievement: str = Field(description="What the user will know at the end.")
+    tasks: list[Task]
+    question: Clarification | None = Field(default=None, description="Only when tasks is empty.")
+    research: Research | None = Field(default=None, description="Only when figures from the web are needed.")
+    assumptions: list[str] = Field(default=[], description="Choices made that the user may want to change.")
+    definitions_used: list[int] = Field(default=[], description="Numbers of the glossary entries used.")
+
+
+class Program(BaseModel):
+    achievement_condition: str = Field(description="What the output must show for the task to be done.")
+    execution_plan: str = Field(description="The steps, briefly.")
+    code: str = Field(description="Python source, without Markdown fences.")
+    filters: list[str] = Field(default=[], description="Each row filter that the code applies, in words.")
+    missing_research: str | None = Field(
+        default=None, description="Only if the researched table lacks something that the task needs: what."
+    )
+
+
+class Review(BaseModel):
+    observation: str = Field(description="What the result shows, or exactly what to repair.")
+    is_completed: bool
+
+
+class TaskSummary(BaseModel):
+    task: int = Field(description="The task's number.")
+    text: str
+
+
+class Narrative(BaseModel):
+    """The prose of a report. It cites results by reference; the program fills in the values."""
+
+    answer: str = Field(description="The answer to the question, in one to three sentences.")
+    results: list[TaskSummary] = Field(default=[], description="What each finished task found.")
+    conclusions: list[str] = []
+    limits: list[str] = []
+    next_actions: list[str] = []
+
+
+class Intent(BaseModel):
+    """What a reply in a thread is."""
+
+    kind: Literal["request", "new_analysis", "chatter"]

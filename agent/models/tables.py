@@ -1,0 +1,58 @@
+"""A table as it was read: its profile, and an account of the reading."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from agent.models.text import Phrase
+
+
+class ReadOptions(BaseModel):
+    """What a person can say to overrule the reader. None leaves the choice to it."""
+
+    sheet: str | None = None  # a name, or a position counted from 1
+    header_row: int | None = None  # counted from 1; 0 means that there is no header
+    date_order: Literal["day", "month", "year"] | None = None
+    decimal: Literal["point", "comma"] | None = None
+    encoding: str | None = None
+
+
+class ReadLimits(BaseModel):
+    file_mb: int = 200
+    columns: int = 2000
+    memory_mb: int = 4096
+    seconds: int = 120
+
+
+class Frequent(BaseModel):
+    value: str
+    count: int
+
+
+class Column(BaseModel):
+    name: str
+    kind: Literal["number", "date", "text", "id", "boolean"]
+    dtype: str  # as pandas shows it to generated code
+    unit: str | None = None
+    missing: int = 0
+    distinct: int = 0
+    minimum: float | str | None = None  # ISO text for dates
+    maximum: float | str | None = None
+    mean: float | None = None
+    median: float | None = None
+    std: float | None = None
+    frequent: list[Frequent] = []
+
+
+class Table(BaseModel):
+    name: str  # the key in `tables`
+    source: str  # the file's name as the user knows it
+    sheet: str | None = None
+    options: ReadOptions = ReadOptions()
+    file: str  # the typed rows as Arrow IPC, relative to the folder that they were read into
+    rows: int
+    columns: list[Column]
+    sample: list[list[str]] = []
+    summary: Phrase  # one line: "8,412 rows, 1-21 Dec; 2 title rows and a total row left out"
+    notes: list[Phrase] = []  # the details: encoding, rows left out and why, cells that did not fit
+    warnings: list[Phrase] = []  # what could change an answer: ambiguous readings, duplicates, ...

@@ -1,0 +1,60 @@
+"""What the workflow asks of a place that runs untrusted code."""
+
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from agent.models import Execution, Language
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 120
+    memory_mb: int = 2048
+    disk_mb: int = 256
+    output_kb: int = 1024  # printed text
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """Finished code whose variables are in scope: loaded from its folder, or else replayed."""
+
+    code: str
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Job:
+    key: str  # the run; jobs with one key may share a remote machine, never a process or a folder
+    code: str
+    tables: dict[str, Path]  # Arrow IPC files by name; the first is also `df`
+    out: Path  # receives charts, result tables and variables; emptied first
+    language: Language = "en"
+    earlier: list[Earlier] = field(default_factory=list)  # oldest first
+    work_tree: Path | None = None  # a folder to copy in as the working directory
+
+
+class Sandbox(Protocol):
+    """Safe to use from many threads. The code's faults come back in the Execution; ours are raised."""
+
+    @property
+    def capacity(self) -> int:
+        """How many jobs may run at once."""
+
+    def start(self) -> None:
+        """Prove the isolation and clear up after an earlier process, or raise SetupError."""
+
+    def libraries(self, key: str) -> dict[str, str]:
+        """The analysis libraries that code can import there, with their versions."""
+
+    def warm(self, key: str, tables: dict[str, Path]) -> None:
+        """Get ready for this key's jobs. Returns at once and never raises."""
+
+    def run(self, job: Job, cancel: threading.Event) -> Execution:
+        """Raises CancelledError soon after `cancel` is set; OutageError or SetupError for our faults."""
+
+    def release(self, key: str) -> None:
+        """Free what the key holds. Returns at once; a later job with the same key still works."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""The application: settings, the workflow and its three fronts."""
