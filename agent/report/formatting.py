@@ -1,0 +1,72 @@
+"""How a computed value is written for a reader."""
+
+import math
+import re
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+Scalar = int | float | str | None
+
+MISSING = "n/a"
+_LEADING_UNITS = {"$", "US$", "A$", "C$", "R$", "HK$", "NT$", "€", "£", "¥", "￥", "₩", "₹", "₱", "₺", "฿"}
+_WITH_CENTS = {"$", "US$", "A$", "C$", "R$", "HK$", "€", "£", "USD", "EUR", "GBP", "CAD", "AUD", "CHF"}
+_WITHOUT_CENTS = {"¥", "￥", "円", "JPY", "yen", "₩", "KRW"}
+_YEAR_NAME = re.compile(r"(?<![a-z])(year|yr|fy|jahr|année|año|ano)(?![a-z])|年(?![齢収間商])", re.I)
+_CODE_NAME = re.compile(r"(?:(?<![a-z])(?:id|code|zip|postcode|sku)|番号|コード)$", re.I)
+
+
+def format_value(value: Scalar, unit: str = "", name: str = "") -> str:
+    """The value with its unit. The name tells a year or an identifier from an amount."""
+    number = format_number(value, unit, name)
+    if value is None or isinstance(value, str) or not unit:
+        return number
+    if unit in _LEADING_UNITS:
+        return f"-{unit}{number[1:]}" if number.startswith("-") else unit + number
+    if unit == "year" and _is_year(value, unit, name):
+        return number
+    is_attached = unit[0] in "%％°×/" or unit == "x" or ord(unit[0]) >= 0x3000
+    return number + unit if is_attached else f"{number} {unit}"
+
+
+def format_number(value: Scalar, unit: str = "", name: str = "") -> str:
+    """The value alone, at a precision that suits its unit."""
+    if isinstance(value, str):
+        return " ".join(value.split())
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
+        return MISSING
+    if value == int(value) and (isinstance(value, int) or abs(value) < 1e18):
+        is_label = _is_year(value, unit, name) or (not unit and _CODE_NAME.search(name))
+        return str(int(value)) if is_label else f"{int(value):,}"
+    if not 1e-6 <= abs(value) < 1e18:
+        return f"{value:.3g}"
+    places = _places(value, unit)
+    # Half up, as a spreadsheet rounds, so that the two agree.
+    rounded = Decimal(repr(value)).quantize(Decimal(10) ** -places, ROUND_HALF_UP, Context(prec=40))
+    text = f"{rounded:,f}"
+    keeps_zeros = places == 0 or (places == 2 and unit in _WITH_CENTS) or (places == 1 and unit == "%")
+    return text if keeps_zeros else text.rstrip("0").rstrip(".")
+
+
+def format_p(p: float | None) -> str:
+    if p is None:
+        return MISSING
+    return "< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+
+
+def _is_year(value: float, unit: str, name: str) -> bool:
+    is_named = unit in ("year", "年", "年度") or (not unit and _YEAR_NAME.search(name) is not None)
+    return is_named and 1000 <= value <= 2999
+
+
+def _places(value: float, unit: str) -> int:
+    size = abs(value)
+    if unit in _WITH_CENTS and size >= 0.1:
+        return 2
+    if unit in _WITHOUT_CENTS and size >= 1000:
+        return 0
+    if round(value, 4 if size < 10 and unit != "%" else 2) == value:
+        return 4  # the code rounded it, perhaps because the user asked
+    if unit == "%" and size >= 1:
+        return 3 if round(size, 1) == 100 else 1  # nearly all is not all
+    if size < 1:
+        return (1 if unit == "%" else 2) - math.floor(math.log10(size))
+    return 2 if size < 100_000 else 0
