@@ -15,6 +15,7 @@ from agent.models.analysis import (
     Usage,
     Verdict,
 )
+from agent.models.checks import Check
 from agent.models.execution import (
     Chart,
     Crash,
@@ -46,6 +47,7 @@ __all__ = [
     "Attempt",
     "Brief",
     "Chart",
+    "Check",
     "Clarification",
     "Column",
     "Crash",

@@ -1,0 +1,10 @@
+"""What `threadsheet doctor` finds out."""
+
+from pydantic import BaseModel
+
+
+class Check(BaseModel):
+    name: str
+    ok: bool
+    detail: str = ""
+    remedy: str = ""  # what the operator can do about a failure
