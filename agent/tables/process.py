@@ -1,0 +1,96 @@
+"""Reading in a child process, so that no file can take the bot down."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from pathlib import Path
+
+from agent.errors import CancelledError, InputError
+from agent.models import ReadLimits, ReadOptions, Table
+from agent.tables import refusals
+from agent.tables.wire import Reply, Request
+
+_POLL_SECONDS = 0.01
+_ENVIRONMENT = {
+    "PYTHONPATH": str(Path(__file__).resolve().parents[2]),
+    "PYTHONUTF8": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # Arrow's default allocator reserves a gigabyte up front, which the memory cap would count.
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
+_OUT_OF_MEMORY = {-signal.SIGKILL, -signal.SIGABRT}  # native code aborts when an allocation fails
+
+
+def read_file(
+    path: Path,
+    name: str,
+    folder: Path,
+    options: ReadOptions,
+    limits: ReadLimits,
+    cancel: threading.Event | None = None,
+) -> list[Table]:
+    """Write each table of the file into `folder` as Arrow IPC, and return their profiles.
+
+    Raises InputError for a file that cannot be read, CancelledError once `cancel` is set, and
+    OSError when the disk is full. A failed reading leaves nothing behind.
+    """
+    refusals.check_file(path, name, limits)
+    folder.mkdir(parents=True, exist_ok=True)
+    prefix = f"table-{uuid.uuid4().hex[:12]}"
+    request = Request(
+        path=path.resolve(), name=name, folder=folder.resolve(), prefix=prefix, options=options, limits=limits
+    )
+    try:
+        return _tables_of(_ask_child(request, cancel or threading.Event()))
+    except BaseException:
+        for written in folder.glob(f"{prefix}-*"):
+            written.unlink(missing_ok=True)
+        raise
+
+
+def _tables_of(reply: Reply) -> list[Table]:
+    if reply.refusal:
+        raise InputError(reply.refusal.en, reply.refusal.ja)
+    if reply.errno:
+        raise OSError(reply.errno, os.strerror(reply.errno))
+    return reply.tables
+
+
+def _ask_child(request: Request, cancel: threading.Event) -> Reply:
+    command = [sys.executable, "-P", "-m", "agent.tables.child"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=_ENVIRONMENT, start_new_session=True
+    ) as child:
+        assert child.stdin and child.stdout
+        output: list[bytes] = []
+        stdout = child.stdout
+        collector = threading.Thread(target=lambda: output.append(stdout.read()), daemon=True)
+        collector.start()
+        try:
+            # The pipe stays open: the child takes its closing as the death of this process.
+            child.stdin.write(request.model_dump_json().encode() + b"\n")
+            child.stdin.flush()
+            _wait(collector, request, cancel)
+        finally:
+            child.kill()
+            collector.join()
+    if output[0].endswith(b"\n"):
+        return Reply.model_validate_json(output[0])
+    if child.returncode in _OUT_OF_MEMORY:
+        raise refusals.out_of_memory(request.name, request.limits)
+    raise refusals.damaged(request.name)
+
+
+def _wait(collector: threading.Thread, request: Request, cancel: threading.Event) -> None:
+    deadline = time.monotonic() + request.limits.seconds
+    while collector.is_alive():
+        if cancel.is_set():
+            raise CancelledError
+        if time.monotonic() > deadline:
+            raise refusals.too_slow(request.name, request.limits)
+        collector.join(_POLL_SECONDS)
