@@ -1,0 +1,93 @@
+"""The one way into the workflow. Each call is a single short transaction, safe to repeat."""
+
+import time
+from pathlib import Path
+from typing import Protocol
+
+from bot.language import detect_language
+from bot.phrasebook import is_cancel, is_forget_thread
+from storage.messages import Address, Attachment, Click, Message, Post, Removal
+from storage.records import InboxItem, Job, Lane, Thread
+from storage.store import Store
+
+# Slack delivers a mention twice, and the copy that comes first may lack the files.
+WAIT_FOR_FILES_SECONDS = 0.7
+
+
+class FileSource(Protocol):
+    """How the workflow gets a front's files. Called from workers; raises the errors of agent.errors."""
+
+    def find(self, address: Address, post_id: str) -> list[Attachment]:
+        """The files of that post, or else of the latest earlier post by a person that has some."""
+
+    def fetch(self, attachment: Attachment, destination: Path, max_bytes: int) -> str:
+        """Copies the file and returns its name."""
+
+
+class Inbox:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def knows(self, address: Address) -> bool:
+        return self._thread(address) is not None
+
+    def post(self, address: Address, post: Post) -> None:
+        """Posts that neither address us nor reply in one of our threads are not stored."""
+        if not post.addressed and not self.knows(address):
+            return
+        with self._store.transaction():
+            known = self._thread(address)
+            thread = known or self._store.threads.add(
+                Thread(**address.model_dump(), owner=post.user, language=detect_language(post.text) or "en")
+            )
+            if earlier := self._store.inbox.last(thread_id=thread.id, key=f"post:{post.id}"):
+                self._merge(earlier, post)
+            elif is_cancel(post.text) or is_forget_thread(post.text):
+                self._add(thread, post, "urgent")
+            else:
+                patient = post.addressed and not post.attachments and address.front == "slack"
+                self._add(thread, post, "conversation", WAIT_FOR_FILES_SECONDS if patient else 0)
+
+    def click(self, address: Address, click: Click) -> bool:
+        """False where the thread is unknown, as after it was forgotten."""
+        with self._store.transaction():
+            thread = self._thread(address)
+            if thread:
+                self._add(thread, click, "urgent" if click.action == "cancel" else "conversation")
+        return thread is not None
+
+    def file_deleted(self, attachment_id: str) -> None:
+        for upload in self._store.uploads.find(attachment_id=attachment_id):
+            with self._store.transaction():
+                if thread := self._store.threads.last(id=upload.thread_id):
+                    self._add(thread, Removal(id=attachment_id, what="file"), "urgent")
+
+    def thread_gone(self, address: Address) -> None:
+        """Nobody can see this thread any more, so its work should stop."""
+        with self._store.transaction():
+            if thread := self._thread(address):
+                self._add(thread, Removal(id=str(time.time()), what="thread"), "urgent")
+
+    def _thread(self, address: Address) -> Thread | None:
+        return self._store.threads.last(team=address.team, channel=address.channel, ts=address.ts)
+
+    def _add(self, thread: Thread, message: Message, lane: Lane, delay: float = 0) -> None:
+        key = f"{message.kind}:{message.id}"
+        if self._store.inbox.last(thread_id=thread.id, key=key):
+            return
+        item = self._store.inbox.add(InboxItem(thread_id=thread.id, key=key, message=message))
+        self._store.jobs.add(
+            Job(thread_id=thread.id, lane=lane, inbox_id=item.id, due_at=time.time() + delay)
+        )
+        self._store.threads.update(thread, active_at=time.time())
+
+    def _merge(self, item: InboxItem, copy: Post) -> None:
+        """A later copy changes nothing, unless it brings the files that the first one lacked."""
+        first = item.message
+        if not isinstance(first, Post) or first.attachments or not copy.attachments:
+            return
+        merged = first.model_copy(update={"attachments": copy.attachments})
+        self._store.inbox.update(item, message=merged, state="waiting")
+        # Replacing the job also voids a step that is handling the first copy at this moment.
+        self._store.jobs.delete(inbox_id=item.id)
+        self._store.jobs.add(Job(thread_id=item.thread_id, lane="conversation", inbox_id=item.id))

@@ -1,0 +1,129 @@
+"""What passes between a front and the workflow: inbox messages in, events out."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+Front = Literal["slack", "terminal"]
+Action = Literal["approve", "regenerate", "cancel", "choose", "retry", "skip", "resume", "files", "propose"]
+
+
+class Address(BaseModel, frozen=True):
+    front: Front
+    team: str
+    channel: str
+    ts: str  # of the thread's first post
+
+
+class Attachment(BaseModel):
+    id: str
+    name: str = ""  # empty where the front must look it up
+    location: str = ""  # whatever the front needs to fetch it
+
+
+class Post(BaseModel):
+    kind: Literal["post"] = "post"
+    id: str  # the same for every delivery of one post
+    user: str
+    text: str  # plain, without our own mention
+    attachments: list[Attachment] = []
+    addressed: bool = False  # it mentions us, or is a direct message
+    mentions_others: bool = False
+    outsider: bool = False  # from another organisation
+
+
+class Click(BaseModel):
+    kind: Literal["click"] = "click"
+    id: str  # the same for every delivery of one click
+    user: str
+    action: Action
+    value: str
+    text: str = ""  # the answer to the button's prompt
+    ticked: list[int] | None = None  # None where the front does not know, which means all
+    outsider: bool = False
+
+
+class Removal(BaseModel):
+    """A file was deleted at its source, or the thread can no longer be written to."""
+
+    kind: Literal["removal"] = "removal"
+    id: str
+    what: Literal["file", "thread"]
+
+
+Message = Annotated[Post | Click | Removal, Field(discriminator="kind")]
+
+
+class Part(BaseModel):
+    """A paragraph. All of it is plain, untrusted text, except `person` and `link`, which are ours."""
+
+    text: str = ""
+    lead: str = ""  # shown in bold before the text
+    style: Literal["text", "heading", "note", "code"] = "text"
+    person: str | None = None  # a user, named after the text
+    link: str | None = None  # an address to show as a link after the text
+
+
+class Button(BaseModel):
+    action: Action
+    value: str
+    label: str
+    style: Literal["primary", "danger"] | None = None
+    prompt: str | None = None  # ask this first, and send the answer as the click's text
+
+
+class Tick(BaseModel):
+    """A box that starts ticked."""
+
+    value: int
+    label: str
+
+
+class Card(BaseModel):
+    """A message, in a form that every front can draw."""
+
+    kind: Literal["notice", "plan", "question", "progress", "answer", "handover", "failure"] = "notice"
+    parts: list[Part]
+    ticks: list[Tick] = []
+    buttons: list[Button] = []
+
+
+class Say(BaseModel):
+    """A new message. Later edits find it by the event's slot."""
+
+    kind: Literal["say"] = "say"
+    card: Card
+
+
+class Edit(BaseModel):
+    """New content for the newest message in the event's slot. Only the latest edit matters."""
+
+    kind: Literal["edit"] = "edit"
+    card: Card
+
+
+class Whisper(BaseModel):
+    kind: Literal["whisper"] = "whisper"
+    user: str
+    text: str
+
+
+class Share(BaseModel):
+    """Files for the thread, relative to its folder. They keep their names."""
+
+    kind: Literal["share"] = "share"
+    files: list[str]
+
+
+class Moved(BaseModel):
+    """A run, or one of its tasks, took an edge of the transition table."""
+
+    kind: Literal["moved"] = "moved"
+    task: int | None = None
+    source: str | None
+    target: str
+    attempt: int | None = None
+    problem: str | None = None
+
+
+EventBody = Annotated[Say | Edit | Whisper | Share | Moved, Field(discriminator="kind")]

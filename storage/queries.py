@@ -1,0 +1,93 @@
+"""The tables that need more than a look-up by equal columns."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from agent.models import Usage
+from storage.messages import Front
+from storage.records import Call, Event, Job, Lane, Run, Thread
+from storage.rows import Rows
+
+
+def _marks(values: Collection[object]) -> str:
+    return ", ".join("?" * len(values))
+
+
+class Threads(Rows[Thread]):
+    def idle_since(self, moment: float, limit: int) -> list[Thread]:
+        return self._select("active_at < ? ORDER BY active_at LIMIT ?", [moment, limit])
+
+    def active_since(self, moment: float) -> list[Thread]:
+        return self._select("active_at >= ? ORDER BY active_at DESC", [moment])
+
+
+class Runs(Rows[Run]):
+    def in_states(self, states: Collection[str]) -> list[Run]:
+        return self._select(f"state IN ({_marks(states)}) ORDER BY id", list(states))
+
+    def count_in_states(self, states: Collection[str]) -> int:
+        sql = f"SELECT count(*) FROM runs WHERE state IN ({_marks(states)})"
+        return int(self._connections.db.execute(sql, list(states)).fetchone()[0])
+
+    def newest(self, limit: int) -> list[Run]:
+        return self._select("1 ORDER BY id DESC LIMIT ?", [limit])
+
+
+class Spending(NamedTuple):
+    dollars: float
+    unpriced_tokens: int
+
+
+class Calls(Rows[Call]):
+    def usage(self, run_id: int) -> Usage:
+        calls = self.find(run_id=run_id)
+        costs = [call.cost_usd for call in calls if call.cost_usd is not None]
+        return Usage(
+            calls=len(calls),
+            input_tokens=sum(call.input_tokens for call in calls),
+            output_tokens=sum(call.output_tokens for call in calls),
+            cost_usd=sum(costs) if len(costs) == len(calls) else None,
+        )
+
+    def spent_on(self, run_id: int) -> Spending:
+        return self._spending("run_id = ?", run_id)
+
+    def spent_since(self, moment: float) -> Spending:
+        return self._spending("created_at >= ?", moment)
+
+    def _spending(self, condition: str, parameter: float) -> Spending:
+        sql = f"""SELECT total(cost_usd), total(iif(cost_usd IS NULL, input_tokens + output_tokens, 0))
+                  FROM calls WHERE {condition}"""
+        dollars, tokens = self._connections.db.execute(sql, [parameter]).fetchone()
+        return Spending(dollars, int(tokens))
+
+
+class Queued(NamedTuple):
+    id: int
+    thread_id: int
+    lane: Lane
+    due_at: float
+
+
+class Jobs(Rows[Job]):
+    def queue(self, front: Front, thread_id: int | None = None) -> list[Queued]:
+        """Older runs first, so that they finish; within a thread, a run's next step before a newer post."""
+        sql = """SELECT jobs.id, thread_id, lane, due_at FROM jobs CROSS JOIN threads ON threads.id = thread_id
+                 WHERE front = ? AND thread_id = coalesce(?, thread_id)
+                 ORDER BY run_id IS NULL, run_id, inbox_id, jobs.id"""
+        return [Queued(*row) for row in self._connections.db.execute(sql, [front, thread_id])]
+
+    def tasks_ahead_of(self, run_id: int) -> int:
+        sql = "SELECT count(*) FROM jobs WHERE task_id IS NOT NULL AND run_id < ?"
+        return int(self._connections.db.execute(sql, [run_id]).fetchone()[0])
+
+
+class Events(Rows[Event]):
+    def of_thread(self, thread_id: int, after: int = 0) -> list[Event]:
+        return self._select("thread_id = ? AND id > ? ORDER BY id", [thread_id, after])
+
+    def of_run(self, run_id: int, after: int = 0) -> list[Event]:
+        return self._select("run_id = ? AND id > ? ORDER BY id", [run_id, after])
+
+    def pending(self) -> list[Event]:
+        return self._select("delivery = 'pending' ORDER BY id")

@@ -1,0 +1,135 @@
+"""One type per table. Paths in a record are relative to its thread's folder."""
+
+import time
+from typing import Literal
+
+from pydantic import BaseModel, Field, JsonValue
+
+from agent.models import Attempt, Language, Phrase, Plan, ReadOptions, Table, Task, TaskResult
+from storage.messages import Address, Attachment, EventBody, Front, Message
+
+RunKind = Literal["analysis", "follow_up", "rerun", "pull_request"]
+Lane = Literal["urgent", "conversation", "model", "sandbox"]
+
+
+class Record(BaseModel):
+    id: int = 0
+    created_at: float = Field(default_factory=time.time)
+
+
+class Thread(Record):
+    front: Front
+    team: str
+    channel: str
+    ts: str
+    owner: str
+    language: Language = "en"
+    active_at: float = Field(default_factory=time.time)
+
+    @property
+    def address(self) -> Address:
+        return Address(front=self.front, team=self.team, channel=self.channel, ts=self.ts)
+
+
+class InboxItem(Record):
+    thread_id: int
+    key: str
+    message: Message
+    state: Literal["waiting", "deferred", "handled"] = "waiting"
+
+
+class Upload(Record):
+    thread_id: int
+    attachment: Attachment
+    attachment_id: str
+    user: str
+    options: ReadOptions = ReadOptions()
+    tables: list[Table] = []  # empty until it has been read with these options
+
+
+class Run(Record):
+    thread_id: int
+    kind: RunKind
+    state: str
+    question: str
+    language: Language
+    requester: str
+    approver: str | None = None
+    upload_ids: list[int] = []
+    tables: list[Table] = []  # as read for this run; a later reading does not change them
+    glossary: list[str] = []
+    details: dict[str, JsonValue] = {}  # what only some runs have, by name: see workflow/details.py
+    answer: str = ""
+    failure: Phrase | None = None
+    failed_in: str | None = None
+    started_at: float | None = None  # when the work, as opposed to the planning, began
+    ended_at: float | None = None
+
+
+class PlanVersion(Record):
+    run_id: int
+    plan: Plan
+    feedback: str | None = None
+
+
+class TaskRow(Record):
+    run_id: int
+    number: int
+    task: Task
+    state: str
+    attempts: list[Attempt] = []
+    allowed_attempts: int
+    hint: str = ""
+    reason: Phrase | None = None
+
+
+class Call(Record):
+    run_id: int | None
+    role: str
+    model: str
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+
+
+class Job(Record):
+    """The next step of an inbox item, a run or a task. It is deleted together with that step's result."""
+
+    thread_id: int
+    lane: Lane
+    inbox_id: int | None = None
+    run_id: int | None = None
+    task_id: int | None = None
+    due_at: float = 0
+    starts: int = 0  # how often it was begun without coming to any end
+    outages: int = 0
+    outage_since: float | None = None
+
+
+class Event(Record):
+    thread_id: int
+    run_id: int | None = None
+    slot: str | None = None
+    kind: str
+    body: EventBody
+    delivery: Literal["pending", "done", "failed"] = "done"
+    receipt: dict[str, JsonValue] = {}  # the front's own notes on delivering it
+
+
+class Definition(Record):
+    team: str
+    channel: str
+    text: str
+    user: str
+
+
+class SavedAnalysis(Record):
+    team: str
+    channel: str
+    name: str
+    question: str
+    language: Language
+    plan: Plan
+    tables: list[Table]
+    results: list[TaskResult]
+    thread_id: int  # whose data the stored results came from

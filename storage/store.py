@@ -1,0 +1,113 @@
+"""The data folder: one SQLite database, and a folder of files for each thread."""
+
+import errno
+import fcntl
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from storage.connection import Connections
+from storage.migrations import migrations
+from storage.queries import Calls, Events, Jobs, Runs, Threads
+from storage.records import (
+    Call,
+    Definition,
+    Event,
+    InboxItem,
+    Job,
+    PlanVersion,
+    Run,
+    SavedAnalysis,
+    TaskRow,
+    Thread,
+    Upload,
+)
+from storage.rows import Rows
+
+DATABASE = "threadsheet.db"
+
+
+class StorageError(Exception):
+    """The data folder cannot be used. The text says why."""
+
+
+class LockedError(StorageError):
+    pass
+
+
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, sqlite3.Error):
+        return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+class Store:
+    def __init__(self, folder: Path, read_only: bool = False) -> None:
+        self.folder = folder.expanduser().resolve()
+        connections = self._connections = Connections(self.folder / DATABASE, read_only)
+        self.transaction = connections.transaction
+        self.wait = connections.wait
+        self.wake = connections.wake
+        self.threads = Threads(connections, "threads", Thread)
+        self.inbox = Rows(connections, "inbox", InboxItem)
+        self.uploads = Rows(connections, "uploads", Upload)
+        self.runs = Runs(connections, "runs", Run)
+        self.plans = Rows(connections, "plans", PlanVersion)
+        self.tasks = Rows(connections, "tasks", TaskRow)
+        self.calls = Calls(connections, "calls", Call)
+        self.jobs = Jobs(connections, "jobs", Job)
+        self.events = Events(connections, "events", Event)
+        self.glossary = Rows(connections, "glossary", Definition)
+        self.saved = Rows(connections, "saved_analyses", SavedAnalysis)
+        try:
+            if not read_only:
+                self._create()
+            self._refuse_newer_format()
+        except (OSError, sqlite3.Error) as error:
+            raise StorageError(f"The data folder {self.folder} cannot be opened: {error}.") from error
+
+    def thread_folder(self, thread_id: int) -> Path:
+        return self.folder / "threads" / str(thread_id)
+
+    def delete_files(self, thread_id: int) -> None:
+        shutil.rmtree(self.thread_folder(thread_id), ignore_errors=True)
+
+    def scrub(self) -> None:
+        """Deleted rows stay readable in the write-ahead log until it is emptied."""
+        self._connections.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def free_bytes(self) -> int:
+        return shutil.disk_usage(self.folder).free
+
+    @contextmanager
+    def lock(self, name: str, wait: bool = False) -> Iterator[None]:
+        """Held across processes. The kernel lets go of it when its holder dies, however that happens."""
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            except BlockingIOError:
+                raise LockedError(f"Another Threadsheet process is already using {self.folder}.") from None
+            yield
+
+    def _create(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.chmod(0o700)
+        with self.lock("migration.lock", wait=True):
+            self._refuse_newer_format()
+            self._connections.db.enable_wal()
+            migrations.apply(self._connections.db)
+
+    def _refuse_newer_format(self) -> None:
+        db = self._connections.db
+        known = {migration.name for migration in migrations.pending(Database(memory=True))}
+        if unknown := [applied.name for applied in migrations.applied(db) if applied.name not in known]:
+            raise StorageError(
+                f"The database in {self.folder} was written by a newer release of Threadsheet "
+                f"(migration {unknown[-1]}). Upgrade, or restore a backup."
+            )
