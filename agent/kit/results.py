@@ -1,0 +1,120 @@
+"""Recording the figures, tables and findings that a report may cite."""
+
+import datetime as dt
+import sys
+from collections.abc import Container, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import lineage, state
+from .cells import clip, label, plain
+from .state import Finding, Table, Value
+
+MAX_NAME = 200
+MAX_VALUES = 400
+MAX_TABLES = 40
+MAX_FINDINGS = 200
+
+
+def record(name: str, value: Any, unit: str = "") -> Any:
+    """Record a number, text or date, or a Series, DataFrame, dict or list as a table. Returns `value`."""
+    if not isinstance(name, str) or not name.strip():
+        raise ValueError('kit.record takes the name first, as text: kit.record("total sales", total).')
+    single = value.item() if isinstance(value, np.ndarray) and value.ndim == 0 else value
+    if single is None or pd.api.types.is_scalar(single):
+        _add_value(clip(name, MAX_NAME), single, clip(unit or "", 40))
+    else:
+        _add_table(name, _as_frame(name, value, unit), deliver=False)
+    return value
+
+
+def export(name: str, frame: pd.DataFrame) -> None:
+    """Record rows that the user asked for. They reach the thread as a CSV file."""
+    if not isinstance(name, str) or not name.strip():
+        raise ValueError('kit.export takes the name first, as text: kit.export("late orders", rows).')
+    rows = frame.to_frame() if isinstance(frame, pd.Series) else frame
+    origin = lineage.trace(rows) if isinstance(rows, pd.DataFrame) else None
+    lineage.note_use(origin)
+    if origin and rows.index.name is None:
+        rows = rows.reset_index(drop=True)  # positions in the table mean nothing to a reader
+    _add_table(name, _as_frame(name, rows, ""), deliver=True)
+
+
+def add_finding(finding: Finding) -> Finding:
+    findings = state.current.findings
+    if len(findings) >= MAX_FINDINGS:
+        # Dropping one quietly would weaken the correction for multiple tests.
+        raise ValueError(f"A task may make at most {MAX_FINDINGS} tests. Test only what the task asks.")
+    for field in ("effect", "low", "high", "p_value"):
+        number = getattr(finding, field)
+        setattr(finding, field, None if number is None else plain(float(number)))
+    finding.n = int(finding.n)
+    finding.unit = clip(finding.unit or "", 40)
+    finding.name = _unused(clip(finding.name, MAX_NAME), {other.name for other in findings})
+    findings.append(finding)
+    return finding
+
+
+def _add_value(name: str, value: Any, unit: str) -> None:
+    if isinstance(value, dt.timedelta | np.timedelta64) and not pd.isna(value):
+        value, unit = pd.Timedelta(value) / pd.Timedelta(days=1), state.say("days", "日")
+    values = state.current.values
+    if values.get(name) == Value(name, plain(value), unit):
+        return
+    if len(values) >= MAX_VALUES:
+        print(f"kit: {name!r} was not recorded; the limit is {MAX_VALUES} values.", file=sys.stderr)
+        return
+    name = _unused(name, values)
+    values[name] = Value(name, plain(value), unit)
+
+
+def _add_table(name: str, frame: pd.DataFrame, deliver: bool) -> None:
+    tables, name = state.current.tables, clip(name, MAX_NAME)
+    if name in tables and tables[name].frame.equals(frame):
+        tables[name].deliver |= deliver
+    elif sum(table.deliver == deliver for table in tables.values()) >= MAX_TABLES:
+        print(f"kit: {name!r} was not recorded; the limit is {MAX_TABLES} tables.", file=sys.stderr)
+    else:
+        tables[_unused(name, tables)] = Table(frame, deliver)
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name} ({number})"
+    return candidate
+
+
+def _as_frame(name: str, value: Any, unit: str) -> pd.DataFrame:
+    """A copy with flat, distinct column names, and with the index as its first columns."""
+    if isinstance(value, Mapping):
+        nested = any(isinstance(item, Mapping | list | pd.Series | np.ndarray) for item in value.values())
+        value = pd.DataFrame(value) if nested else pd.Series(value, dtype=object).rename_axis(_item())
+    elif isinstance(value, list | tuple | set | np.ndarray | pd.Index | pd.api.extensions.ExtensionArray):
+        items = sorted(value, key=str) if isinstance(value, set) else list(value)
+        flat = all(item is None or pd.api.types.is_scalar(item) for item in items)
+        value = pd.Series(items) if flat else pd.DataFrame(items)
+    if isinstance(value, pd.Series):
+        heading = name if value.name is None else label(value.name)
+        value = value.to_frame(f"{heading} ({unit})" if unit else heading)
+    if not isinstance(value, pd.DataFrame):
+        raise ValueError(
+            f"kit cannot record a {type(value).__name__}. Pass a number, text, date, Series or DataFrame."
+        )
+    index = value.index
+    counts_rows = index.names == [None] and index.equals(pd.RangeIndex(len(index)))
+    keys = [] if counts_rows else [index.get_level_values(level) for level in range(index.nlevels)]
+    headings: list[str] = []
+    for heading in [*(_item() if key.name is None else key.name for key in keys), *value.columns]:
+        headings.append(_unused(label(heading), headings))
+    frame = value.reset_index(drop=True).set_axis(headings[len(keys) :], axis=1)
+    for position, key in enumerate(keys):
+        frame.insert(position, headings[position], key)
+    return frame
+
+
+def _item() -> str:
+    return state.say("item", "項目")

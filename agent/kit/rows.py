@@ -1,0 +1,132 @@
+"""Filtering and joining, with an account of every row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import lineage
+from .cells import clip
+from .results import record
+from .state import say
+
+Keys = str | Sequence[str] | None
+
+
+def keep(frame: pd.DataFrame, mask: Any, reason: str) -> pd.DataFrame:
+    """The rows where `mask` is true. `reason` says why the others are left out."""
+    if not isinstance(frame, pd.DataFrame) or not isinstance(reason, str) or not reason.strip():
+        raise ValueError('Call it as kit.keep(df, df["status"] != "refund", "refunded").')
+    chosen = _flags(frame, mask)
+    kept = frame.take(np.flatnonzero(chosen))
+    if origin := lineage.trace(frame):
+        lineage.remember(kept, origin.select(chosen, clip(reason, 200)))
+    return kept
+
+
+def _flags(frame: pd.DataFrame, mask: Any) -> Any:
+    if isinstance(mask, pd.Series) and not mask.index.equals(frame.index):
+        if not mask.index.is_unique or not frame.index.isin(mask.index).all():
+            raise ValueError("The mask was made from another frame. Build it from the frame that you pass.")
+        mask = mask.loc[frame.index]
+    flags = pd.Series(mask) if np.ndim(mask) == 1 else None
+    if flags is None or len(flags) != len(frame) or not _is_boolean(flags.dropna()):
+        raise ValueError('The mask needs one True or False per row, such as df["amount"] > 0.')
+    return flags.astype("boolean").to_numpy(dtype=bool, na_value=False)
+
+
+def _is_boolean(flags: pd.Series) -> bool:
+    return bool(flags.empty or pd.api.types.infer_dtype(flags) == "boolean")
+
+
+def join(
+    left: pd.DataFrame,
+    right: pd.DataFrame,
+    on: Keys = None,
+    left_on: Keys = None,
+    right_on: Keys = None,
+    how: str = "left",
+) -> pd.DataFrame:
+    """Add `right`'s columns to `left`. Blank keys match nothing; a clashing column gets "_right"."""
+    if how not in ("left", "inner"):
+        raise ValueError('kit.join takes how="left" or "inner". Put the table whose rows matter first.')
+    left_keys, right_keys = _keys(left, on or left_on), _keys(right, on or right_on)
+    _check_comparable(left, right, left_keys, right_keys)
+    left_row, right_row = "kit left row", "kit right row"
+    joined = left.assign(**{left_row: np.arange(len(left))}).merge(
+        right.assign(**{right_row: np.arange(len(right))}).dropna(subset=right_keys),
+        left_on=left_keys,
+        right_on=right_keys,
+        how=how,
+        suffixes=("", "_right"),
+    )
+    from_left, from_right = joined.pop(left_row).to_numpy(), joined.pop(right_row)
+    matches = np.bincount(from_left[from_right.notna()], minlength=len(left))
+    left_origin, right_origin = lineage.trace(left), lineage.trace(right)
+    other = right_origin.table if right_origin else say("the other table", "結合先の表")
+    notes = _account(left[left_keys], matches, other, how)
+    if left_origin:
+        unmatched = say(f"no match in {other}", f"{other}に一致するキーがない")
+        lineage.remember(joined, left_origin.select(from_left, unmatched, repeats=True).noting(*notes))
+    if right_origin:
+        partners = from_right.dropna().to_numpy(dtype=int)
+        reason = say("no match in the join", "結合で一致するキーがない")
+        matched = right_origin.select(partners, reason, repeats=True)
+        lineage.note_prepared(matched if left_origin else matched.noting(*notes))
+    return joined
+
+
+def _keys(frame: pd.DataFrame, keys: Keys) -> list[str]:
+    if not keys:
+        raise ValueError('Name the key: on="id", or left_on="customer_id" and right_on="id".')
+    names = [keys] if isinstance(keys, str) else list(keys)
+    for name in names:
+        if name not in frame.columns:
+            raise KeyError(name)
+    return names
+
+
+def _check_comparable(left: pd.DataFrame, right: pd.DataFrame, ours: list[str], theirs: list[str]) -> None:
+    if len(ours) != len(theirs):
+        raise ValueError("left_on and right_on must name the same number of columns.")
+    for one, other in zip(ours, theirs, strict=True):
+        if pd.api.types.is_numeric_dtype(left[one]) != pd.api.types.is_numeric_dtype(right[other]):
+            raise ValueError(
+                f"The keys differ in type: {one!r} is {left[one].dtype} and {other!r} is "
+                f"{right[other].dtype}. Convert one of them first, minding leading zeros."
+            )
+
+
+def _account(keys: pd.DataFrame, matches: Any, other: str, how: str) -> list[str]:
+    """Record the rows that matched never or more than once, and say so in words."""
+    unmatched, repeated = int((matches == 0).sum()), int((matches > 1).sum())
+    added = int((matches[matches > 1] - 1).sum())
+    rows, notes = say("rows", "行"), []
+    record(say(f"Rows with no match in {other}", f"{other}に一致しない行数"), unmatched, rows)
+    record(say(f"Rows with several matches in {other}", f"{other}に複数一致した行数"), repeated, rows)
+    if unmatched:
+        record(say(f"Keys with no match in {other}", f"{other}に一致しないキー"), _tally(keys[matches == 0]))
+    if unmatched and how == "left":
+        notes.append(
+            say(
+                f"Rows with no match in {other}, kept with blanks: {unmatched:,}",
+                f"{unmatched:,}行は{other}に一致せず、空欄のまま残しています",
+            )
+        )
+    if repeated:
+        name = say(f"Keys with several matches in {other}", f"{other}に複数一致したキー")
+        record(name, _tally(keys[matches > 1]))
+        notes.append(
+            say(
+                f"Rows that matched more than once in {other}: {repeated:,}. "
+                f"The join has {added:,} extra, so totals count them again",
+                f"{repeated:,}行が{other}の複数の行に一致して{added:,}行増えたため、合計に重複が含まれます",
+            )
+        )
+    return notes
+
+
+def _tally(keys: pd.DataFrame) -> pd.Series:
+    counts = keys.groupby(list(keys.columns), dropna=False, observed=True).size()
+    return counts.sort_values(ascending=False, kind="stable").rename(say("rows", "行数"))

@@ -1,0 +1,107 @@
+"""The runner's side of the kit: start a session, and gather what the code recorded."""
+
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from . import lineage, state
+from .cells import clip, plain
+from .lineage import Lineage
+from .state import Cell, State, Table, say
+
+HEAD_ROWS = 30
+HEAD_COLUMNS = 30
+HEAD_TEXT = 120
+MAX_ROW_USES = 20
+
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"[+-]?[0-9][0-9,]*(\.[0-9]+)?%?")
+
+
+def begin(tables: dict[str, pd.DataFrame], language: str) -> None:
+    """Forget everything recorded, and count rows against these tables from now on."""
+    originals = [lineage.original(name, frame) for name, frame in tables.items()]
+    state.current = State(language=language, originals=originals)
+
+
+def collect(out: Path) -> dict[str, Any]:
+    """Write the result tables into `out`, and return everything recorded as plain data."""
+    recorded = state.current
+    taken: set[str] = set()
+    return {
+        "values": [asdict(value) for value in recorded.values.values()],
+        "findings": [asdict(finding) for finding in recorded.findings],
+        "tables": [_write(name, table, out / _file(name, taken)) for name, table in recorded.tables.items()],
+        "row_use": _row_use(recorded),
+    }
+
+
+def _file(name: str, taken: set[str]) -> str:
+    stem = re.sub(r"[\W_]+", "-", name.casefold())[:50].strip("-") or "table"
+    if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", stem):  # Windows keeps these for devices
+        stem += "-table"
+    file, number = f"{stem}.csv", 1
+    while file in taken:
+        number += 1
+        file = f"{stem}-{number}.csv"
+    taken.add(file)
+    return file
+
+
+def _write(name: str, table: Table, path: Path) -> dict[str, Any]:
+    frame = table.frame
+    safe = frame.copy(deep=False)
+    for column in frame.columns:
+        if frame[column].dtype.kind not in "biufmM":
+            safe[column] = frame[column].astype(object).map(_defuse, na_action="ignore")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    safe.columns = [_defuse(column) for column in frame.columns]
+    safe.to_csv(path, index=False, encoding="utf-8-sig", errors="replace", lineterminator="\r\n")
+    head = frame.iloc[:HEAD_ROWS, :HEAD_COLUMNS]
+    return {
+        "name": name,
+        "file": path.name,
+        "columns": list(head.columns),
+        "head": [[_head_cell(cell) for cell in row] for row in head.itertuples(index=False, name=None)],
+        "rows": len(frame),
+        "deliver": table.deliver,
+    }
+
+
+def _defuse(cell: object) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = str(cell)
+    is_number = not isinstance(cell, str) and isinstance(plain(cell), int | float)
+    return "'" + text if _FORMULA.match(text) and not (is_number or _NUMBER.fullmatch(text)) else text
+
+
+def _head_cell(cell: object) -> Cell:
+    value = plain(cell)
+    return clip(value, HEAD_TEXT) if isinstance(value, str) else value
+
+
+def _row_use(recorded: State) -> list[dict[str, Any]]:
+    unseen = say(
+        "Counted at the last recorded filter or join; later code may have used fewer rows",
+        "記録された最後の絞り込み・結合の時点の行数です。その後の処理でさらに減っている場合があります",
+    )
+    # A filter that left nothing out says nothing about what the code went on to use.
+    prepared = [rows.noting(unseen) for rows in recorded.prepared if rows.left_out or rows.notes]
+    entries: list[dict[str, Any]] = []
+    for rows in [*recorded.used, *prepared]:
+        if (entry := _entry(rows)) not in entries:
+            entries.append(entry)
+    return entries[:MAX_ROW_USES]
+
+
+def _entry(rows: Lineage) -> dict[str, Any]:
+    return {
+        "table": rows.table,
+        "read": rows.read,
+        "used": rows.used,
+        "left_out": [{"reason": reason, "rows": count} for reason, count in rows.left_out],
+        "notes": list(rows.notes),
+    }
