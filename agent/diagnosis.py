@@ -13,7 +13,8 @@ _NO_SUCH_COLUMN = re.compile(
     r"|Could not interpret value `(?P<plotted>.+?)`"
 )
 _OBJECT_DESCRIPTION = re.compile(
-    r"(Axes\w*|Figure|Text|Legend|Line2D)\(.*\)|(array\()?\[*<(Axes|Figure|[\w.]+ object|matplotlib|seaborn).*"
+    r"(Axes\w*|Figure|Text|Legend|Line2D)\(.*\)"
+    r"|(array\()?\[*<(Axes|Figure|[\w.]+ object|matplotlib|seaborn).*"
 )
 _NOTHING = re.compile(
     r"(.*[:=]\s*|.*\s{2,})?[$¥€£]?(np\.float64\()?(nan|NaN|NaT|<NA>|None|[+-]?inf)\)?%?"
@@ -79,7 +80,7 @@ def _over_limit(crash: Crash) -> Problem:
             "The code ran past the time limit.",
             "コードの実行が制限時間を超えました。",
             "Replace loops over rows and apply(axis=1) with vectorised operations or groupby, aggregate "
-            "before plotting, and use fewer resamples. Compute figures from all rows; sample only for a chart.",
+            "before plotting, and use fewer resamples. Compute from all rows; sample only for a chart.",
             crash.line,
         )
     if crash.kind in ("disk", "output"):
@@ -227,7 +228,7 @@ def _bad_chart(execution: Execution) -> Problem | None:
             "blank_chart",
             "A chart came out blank.",
             "グラフに何も描かれていません。",
-            "A figure has nothing drawn on it. Check that the plotted data has rows. plt.figure() followed by "
+            "A figure has nothing drawn on it. Check that the data has rows. plt.figure() followed by "
             "DataFrame.plot() leaves an empty figure: use fig, ax = plt.subplots() and pass ax=ax.",
         )
     if glyphs := "".join(dict.fromkeys("".join(chart.missing_glyphs for chart in execution.charts))):

@@ -77,13 +77,17 @@ def _sample_copies(nodes: list[ast.AST], tables: list[Table]) -> Iterator[int]:
             _cell(cell)
             for part in ast.walk(node.value)
             if isinstance(part, ast.Constant)
-            for cell in (re.split(r"[,\t\n|]", text) if "\n" in (text := str(part.value)) else [text])
+            for cell in _split(str(part.value))
         }
         for rows in samples:
             copied = [row & typed for row in rows if len(row) >= 3 and len(row & typed) >= 0.75 * len(row)]
             telling = {cell for row in copied for cell in row if isinstance(cell, float) and abs(cell) > 10}
             if len(copied) >= 2 and len(telling) >= 2:
                 yield node.lineno
+
+
+def _split(text: str) -> list[str]:
+    return re.split(r"[,\t\n|]", text) if "\n" in text else [text]
 
 
 def _cell(text: str) -> str | float:

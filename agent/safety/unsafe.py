@@ -78,7 +78,7 @@ def find_unsafe(tree: ast.AST, names: Names) -> Problem | None:
             en=f"Line {line} {danger.act.en} ({what}), so the code was not run.",
             ja=f"{line}行目に{danger.act.ja}処理（{what}）があるため、コードを実行しませんでした。",
         ),
-        advice=f"Line {line} {danger.act.en} ({what}), which is never allowed. Compute from `df` and `tables`.",
+        advice=f"Line {line} {danger.act.en} ({what}), which is never allowed. Compute from `df`.",
         line=line,
     )
 
