@@ -1,0 +1,33 @@
+"""Starts the guest without putting the project on the import path.
+
+Run as a script: boot.py MODULE SETTINGS_JSON, which calls MODULE.main(settings).
+"""
+
+import importlib
+import importlib.util
+import json
+import sys
+from pathlib import Path
+from types import ModuleType
+
+NAME = "_threadsheet"  # not "agent", which a repository under test may have too
+
+
+def load(module: str) -> ModuleType:
+    if NAME not in sys.modules:
+        load_package(NAME, Path(__file__).parent)
+    return importlib.import_module(f"{NAME}.{module}")
+
+
+def load_package(name: str, folder: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(name, folder / "__init__.py")
+    assert spec and spec.loader
+    package = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(package)
+    return package
+
+
+if __name__ == "__main__":
+    settings = json.loads(sys.argv[2])
+    sys.path += settings["packages"]
+    load(sys.argv[1]).main(settings)

@@ -1,0 +1,147 @@
+"""Turns the figures that code draws into PNG files."""
+
+import io
+import itertools
+import logging
+import os
+import re
+import sys
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib import font_manager
+from matplotlib._pylab_helpers import Gcf
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from .ink import is_blank
+from .layout import MAX_CHARTS
+
+MAX_PIXELS = 4000  # along either side
+MISSING_GLYPH = re.compile(r"Glyph (\d+) .*missing from")
+
+_savefig, _clear_figure, _clear_axes = Figure.savefig, Figure.clear, Axes.clear
+
+
+def prepare(style: Any, font: str | None) -> None:
+    mpl.use("agg")
+    # The machine's own fonts are out of reach, and would make charts differ between back ends.
+    fonts = font_manager.fontManager
+    fonts.ttflist = [entry for entry in fonts.ttflist if entry.fname.startswith(mpl.get_data_path())]
+    os.environ.pop("MPL_IGNORE_SYSTEM_FONTS", None)  # it saved a search; from now on it would hide our font
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+    style.apply(font)
+    # Fonts are put right just before saving, so only what is missing then counts.
+    warnings.filterwarnings("ignore", MISSING_GLYPH.pattern)
+    axes = pd.Series([1.0, 2.0], index=["a", "あ"]).plot.bar(title="Warm-up")
+    style.finish(axes.figure)
+    _render(axes.figure)
+    plt.close("all")
+
+
+def is_drawing(value: object) -> bool:
+    """Whether this is what a plotting call returns, which nobody wants printed or kept."""
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        value = list(value.flat[:5])
+    if isinstance(value, dict):
+        value = list(itertools.islice(value.values(), 5))
+    parts = [value, *value[:5]] if isinstance(value, list | tuple) else [value]
+    parts += [part[0] for part in parts if isinstance(part, list | tuple) and part]
+    libraries = ("matplotlib", "mpl_toolkits", "seaborn")
+    return any(str(type(part).__module__).startswith(libraries) for part in parts)
+
+
+class Gallery:
+    """Keeps each figure that is shown, saved or left open, once, in its last state."""
+
+    def __init__(self, out: Path, polish: Callable[[Figure], None]) -> None:
+        self._out, self._polish = out, polish
+        self._waiting: list[Figure] = []
+        self._images: set[bytes] = set()
+        self._charts: list[dict[str, Any]] = []
+        self._left_out = 0
+        self._hook()
+
+    def finish(self) -> list[dict[str, Any]]:
+        self._show()
+        if self._left_out:
+            print(f"Only the first {MAX_CHARTS} charts were kept; {self._left_out} more.", file=sys.stderr)
+        return self._charts
+
+    def _hook(self) -> None:
+        def savefig(figure: Figure, *args: Any, **options: Any) -> None:
+            _savefig(figure, *args, **options)
+            self._keep(figure)
+
+        def clear_figure(figure: Figure, *args: Any, **options: Any) -> None:
+            self._take(figure)
+            _clear_figure(figure, *args, **options)
+
+        def clear_axes(axes: Axes) -> None:
+            if axes.figure in self._waiting and axes in axes.figure.axes:
+                self._take(axes.figure)
+            _clear_axes(axes)
+
+        for owner, name, replacement in (
+            (plt, "show", lambda *_, **__: self._show()),
+            (Figure, "show", lambda figure, *_, **__: self._keep(figure)),
+            (Figure, "savefig", savefig),
+            (Figure, "clear", clear_figure),
+            (Axes, "clear", clear_axes),
+        ):
+            setattr(owner, name, replacement)
+
+    def _keep(self, figure: Figure) -> None:
+        if figure not in self._waiting:
+            self._waiting.append(figure)
+
+    def _show(self) -> None:
+        """As in a notebook, showing ends the open figures."""
+        managers = sorted(Gcf.get_all_fig_managers(), key=lambda manager: manager.num)
+        still_open = [manager.canvas.figure for manager in managers]
+        self._waiting = [figure for figure in self._waiting if figure not in still_open]
+        # One without axes is left over from plt.figure() before a call that made its own, or from clf().
+        self._waiting += [figure for figure in still_open if figure.axes or not is_blank(figure)]
+        for figure in list(self._waiting):
+            self._take(figure)
+        plt.close("all")
+
+    def _take(self, figure: Any) -> None:
+        if figure not in self._waiting:
+            return
+        self._waiting.remove(figure)
+        if len(self._charts) >= MAX_CHARTS:
+            self._left_out += 1
+            return
+        title = _title(figure)  # before it is wrapped to fit
+        self._polish(figure)
+        image, missing = _render(figure)
+        if image not in self._images:
+            self._images.add(image)
+            file = f"chart-{len(self._charts) + 1}.png"
+            (self._out / file).write_bytes(image)
+            chart = {"file": file, "title": title, "blank": is_blank(figure), "missing_glyphs": missing}
+            self._charts.append(chart)
+
+
+def _render(figure: Figure) -> tuple[bytes, str]:
+    """The PNG, and the characters that no font could draw."""
+    wanted = mpl.rcParams["savefig.dpi"]
+    dpi = min(figure.dpi if wanted == "figure" else wanted, MAX_PIXELS / max(figure.get_size_inches()))
+    image = io.BytesIO()
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        _savefig(figure, image, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
+    matches = (MISSING_GLYPH.match(str(warning.message)) for warning in caught)
+    return image.getvalue(), "".join(dict.fromkeys(chr(int(match[1])) for match in matches if match))
+
+
+def _title(figure: Figure) -> str:
+    titles = [axes.get_title(side) for axes in figure.axes for side in ("center", "left", "right")]
+    return " ".join((figure.get_suptitle() or " / ".join(dict.fromkeys(filter(None, titles)))).split())

@@ -1,0 +1,65 @@
+"""The namespace that code runs in, one cell after another."""
+
+import ast
+import linecache
+import random
+import sys
+from types import ModuleType
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from .charts import is_drawing
+
+FILE = "analysis.py"
+EARLIER_FILE = "earlier-{}.py"
+GIVEN = frozenset({"df", "tables", "pd", "np", "plt", "kit"})
+SEED = 0
+
+
+class Notebook:
+    def __init__(self, frames: dict[str, pd.DataFrame], language: str) -> None:
+        self._frames = frames
+        self._language = language
+        self.kit = sys.modules["kit"]
+        main = sys.modules["__main__"] = ModuleType("__main__")
+        self.names: dict[str, Any] = vars(main)
+
+    def reset(self) -> None:
+        """Back to pristine tables, no records and a known random state. Variables stay."""
+        tables = self._copies()
+        self.names.update(tables=tables, pd=pd, np=np, plt=plt, kit=self.kit)
+        self.names.pop("df", None)
+        if tables:
+            self.names["df"] = next(iter(tables.values()))
+        self.kit.session.begin(dict(tables), self._language)
+        random.seed(SEED)
+        np.random.seed(SEED)
+
+    def execute(self, code: str, file: str = FILE) -> None:
+        remember_source(code, file)
+        tree = ast.parse(code, file)
+        last = tree.body[-1] if tree.body else None
+        echo = None
+        if isinstance(last, ast.Expr) and not code.rstrip().endswith(";"):
+            echo = compile(ast.Expression(last.value), file, "eval", dont_inherit=True)
+            tree.body.pop()
+        try:
+            exec(compile(tree, file, "exec", dont_inherit=True), self.names)
+            if echo and (value := eval(echo, self.names)) is not None and not is_drawing(value):
+                print(repr(value.item() if isinstance(value, np.number | np.bool_) else value))
+        except SystemExit as stop:
+            if stop.code:
+                raise
+
+    def _copies(self) -> dict[str, pd.DataFrame]:
+        # While the originals live, pandas copies a column on the first write instead of refusing it.
+        return {name: frame.copy(deep=False) for name, frame in self._frames.items()}
+
+
+def remember_source(code: str, file: str) -> None:
+    """Lets tracebacks and warnings quote the line."""
+    lines = code.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    linecache.cache[file] = (len(code), None, [f"{line}\n" for line in lines], file)

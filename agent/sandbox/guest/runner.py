@@ -1,0 +1,120 @@
+"""Runs one job in this process and writes what came of it. The process is thrown away afterwards."""
+
+import gc
+import json
+import os
+import signal
+import site
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+import pandas as pd
+
+from . import charts, crashes, lockdown, tables, variables
+from .boot import load_package
+from .layout import RESULT, STARTED, VARIABLES, Folder
+from .notebook import Notebook
+
+Request = dict[str, Any]
+
+
+def prepare(kit_folder: str, font: str | None) -> None:
+    """Does ahead of time all that needs no job."""
+    if pd.__version__.startswith("2."):
+        pd.set_option("mode.copy_on_write", True)  # as pandas 3 behaves
+    pd.set_option("display.width", 200, "display.max_columns", 50)
+    site.setquit()
+    kit = load_package("kit", Path(kit_folder))
+    charts.prepare(kit.style, font)
+    tables.warm_up()
+    gc.freeze()  # or each fork's collector would write to, and so copy, every page
+
+
+def run_and_exit(folder: Folder, lock: Callable[[], None]) -> NoReturn:
+    status = 1
+    try:
+        request = json.loads(folder.request.read_bytes())
+        _move_in(folder, request)
+        lockdown.limit_resources(request["limits"])
+        lock()
+        pid = os.getpid()
+        result = _run(folder, request)
+        if os.getpid() == pid:  # where code can fork, its children end up here too
+            (folder.out / RESULT).write_text(json.dumps(result))
+        status = 0
+    except BaseException:
+        traceback.print_exc(file=sys.__stderr__)
+    finally:
+        for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+            with suppress(Exception):
+                stream.flush()  # type: ignore[union-attr]
+        os._exit(status)
+
+
+def _move_in(folder: Folder, request: Request) -> None:
+    sys.stdin = open(0, closefd=False)  # noqa: SIM115
+    for name, descriptor in (("stdout", 1), ("stderr", 2)):
+        # Line-buffered, so that what was printed survives a kill.
+        stream = open(descriptor, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
+        setattr(sys, name, stream)
+        setattr(sys, f"__{name}__", stream)
+    os.chdir(folder.work)
+    tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = str(folder.temporary)
+    sys.argv = ["analysis.py"]
+    sys.dont_write_bytecode = True
+    if request["work_tree"]:
+        sys.path[:0] = [str(folder.work), str(folder.work / "src")]
+        # Ends pytest's search for settings before it reaches folders that it may not read.
+        (folder.scratch / "pytest.ini").touch()
+        os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+
+
+def _run(folder: Folder, request: Request) -> dict[str, Any]:
+    try:
+        frames = {name: tables.load(folder.inputs / file) for name, file in request["tables"].items()}
+    except MemoryError as error:
+        os.write(2, STARTED)
+        return {"crash": crashes.describe(error, folder)}
+    os.write(2, STARTED)
+    try:
+        with _alarm(request["limits"]["seconds"]):
+            return _analyse(Notebook(frames, request["language"]), folder, request)
+    except BaseException as error:
+        return {"crash": crashes.describe(error, folder)}
+
+
+def _analyse(notebook: Notebook, folder: Folder, request: Request) -> dict[str, Any]:
+    code = request["code"]
+    earlier = [(step["code"], folder.inputs / step["file"]) for step in request["earlier"]]
+    variables.restore(notebook, earlier, code)
+    before = variables.snapshot(notebook, code)
+    notebook.reset()
+    gallery = charts.Gallery(folder.out, notebook.kit.style.finish)
+    notebook.execute(code)
+    result: dict[str, Any] = {"charts": gallery.finish(), **notebook.kit.session.collect(folder.out)}
+    result["variables"] = variables.save(notebook, before, folder.out / VARIABLES, request["limits"])
+    return result
+
+
+@contextmanager
+def _alarm(seconds: float) -> Iterator[None]:
+    """Tells which line was running when time ran out. The watcher's kill is what enforces the limit."""
+    rung: list[BaseException] = []
+
+    def ring(*_: object) -> None:
+        rung.append(crashes.OutOfTime())
+        raise rung[0]
+
+    signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    if rung:  # the code swallowed it
+        raise rung[0]

@@ -1,0 +1,23 @@
+"""A process for one job, started ahead of time inside bubblewrap or Seatbelt."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from . import lockdown, runner
+from .layout import Folder
+
+
+def main(settings: dict[str, Any]) -> None:
+    runner.prepare(settings["kit"], settings["font"])
+    if os.read(0, 1):  # the job is in the folder; nothing comes if the bot has gone
+        runner.run_and_exit(Folder(Path(settings["folder"])), _lock)
+
+
+def _lock() -> None:
+    if sys.platform == "linux":
+        from . import syscalls
+
+        lockdown.drop_privileges()
+        syscalls.restrict()

@@ -1,0 +1,172 @@
+"""Runs code on this machine, isolated by the kernel."""
+
+import os
+import shutil
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+
+from agent.errors import CancelledError, SetupError
+from agent.models import Execution
+from agent.sandbox import results, selftest, staging, waiting, wrappers
+from agent.sandbox.forks import Forks
+from agent.sandbox.guest import libraries
+from agent.sandbox.guest.layout import Folder
+from agent.sandbox.guest.watch import watch
+from agent.sandbox.isolation import Isolation, IsolationError
+from agent.sandbox.protocol import Job, Limits
+from agent.sandbox.scratch import Scratch
+from agent.sandbox.workers import Workers
+
+ISOLATIONS = {"linux": ("Landlock", "bubblewrap"), "darwin": ("Seatbelt",)}.get(sys.platform, ())
+MAX_SPARE_WORKERS = 4
+
+
+class LocalSandbox:
+    def __init__(
+        self,
+        cache: Path,
+        limits: Limits = Limits(),  # noqa: B008
+        capacity: int | None = None,
+        *,
+        isolations: Sequence[str] = ISOLATIONS,
+    ) -> None:
+        """`isolations` are tried in order; the first to pass the self-test is used."""
+        self._cache, self._limits, self._candidates = cache, limits, isolations
+        self._capacity = capacity or max(os.cpu_count() or 2, 2)
+        self._slots = threading.Semaphore(self._capacity)
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        self._starting: Future[Isolation] | None = None
+        self._scratch: Scratch | None = None
+        self.isolation: str | None = None  # its name, once started
+
+    @property
+    def capacity(self) -> int:
+        return self._capacity
+
+    def start(self) -> None:
+        self._started().result()
+
+    def libraries(self, key: str) -> dict[str, str]:
+        self.start()
+        return libraries.installed()
+
+    def warm(self, key: str, tables: dict[str, Path]) -> None:
+        waiting.in_background(lambda: self._started().result().warm(libraries.LIKELY))
+
+    def run(self, job: Job, cancel: threading.Event) -> Execution:
+        def cancelled() -> bool:
+            return cancel.is_set() or self._closed.is_set()
+
+        staging.check_tables(job)
+        isolation = waiting.result(self._started(), cancelled)
+        with waiting.turn(self._slots, cancelled):
+            try:
+                return _execute(isolation, job, self._limits, cancelled)
+            except IsolationError as error:
+                raise results.not_started(str(error)) from error
+            except OSError as error:
+                raise results.not_started(error.strerror or type(error).__name__) from error
+
+    def release(self, key: str) -> None:
+        """A job leaves nothing behind here."""
+
+    def close(self) -> None:
+        with self._lock:
+            if self._closed.is_set():
+                return
+            self._closed.set()
+        if self._starting:
+            wait([self._starting])
+            for _ in range(self._capacity):  # running jobs see the flag and clear up after themselves
+                self._slots.acquire()
+            if not self._starting.exception():
+                self._starting.result().close()
+        if self._scratch:
+            self._scratch.close()
+
+    def _started(self) -> Future[Isolation]:
+        with self._lock:
+            if self._closed.is_set():
+                raise CancelledError
+            if self._starting is None or (self._starting.done() and self._starting.exception()):
+                self._starting = waiting.in_background(self._choose)
+            return self._starting
+
+    def _choose(self) -> Isolation:
+        try:
+            scratch = self._scratch = self._scratch or Scratch(self._cache)
+        except OSError as error:
+            raise SetupError(
+                f"The sandbox cannot write to its cache folder ({error.strerror}). Check the data folder.",
+                f"サンドボックスのキャッシュフォルダに書き込めません（{error.strerror}）。データフォルダを確認してください。",
+            ) from error
+        reasons = []
+        for name in self._candidates:
+            try:
+                isolation = self._proven(name, scratch)
+            except (IsolationError, OSError) as error:
+                reasons.append(f"{name}: {error}")
+            else:
+                self.isolation = name
+                return isolation
+        raise _no_isolation("; ".join(reasons) or sys.platform)
+
+    def _proven(self, name: str, scratch: Scratch) -> Isolation:
+        isolation: Isolation
+        if name == "Landlock":
+            isolation = Forks(scratch)
+        else:
+            wrap = {"bubblewrap": wrappers.bubblewrap, "Seatbelt": wrappers.seatbelt}[name]
+            isolation = Workers(scratch, wrap, min(self._capacity, MAX_SPARE_WORKERS))
+
+        def run(code: str) -> Execution:
+            job = Job("self-test", code, {}, scratch.root / "self-test")
+            return _execute(isolation, job, Limits(), self._closed.is_set)
+
+        try:
+            selftest.prove(run, scratch.root)
+        except BaseException:
+            isolation.close()
+            raise
+        return isolation
+
+
+def _execute(isolation: Isolation, job: Job, limits: Limits, cancelled: waiting.Cancelled) -> Execution:
+    staging.empty_out(job)
+    with isolation.reserve() as (folder, launch):
+        _stage(job, limits, folder)
+        process = launch(libraries.named_in(job.code), cancelled)
+        ending = watch(process, folder, asdict(limits), cancelled)
+        if not ending.started and ending.stop != "cancelled":
+            raise IsolationError(results.last_words(ending))
+        return results.collect(ending, folder.read_output, job.out, limits)
+
+
+def _stage(job: Job, limits: Limits, folder: Folder) -> None:
+    names = {name: f"table-{position}.arrow" for position, name in enumerate(job.tables)}
+    folder.request.write_bytes(staging.request(job, limits, names))
+    sources = {folder.inputs / names[name]: path for name, path in job.tables.items()}
+    for target, source in (sources | staging.files(job, limits, folder)).items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if target.parent == folder.inputs:  # read-only in there, so a link is safe and costs nothing
+            with suppress(OSError):
+                target.hardlink_to(source.resolve())
+                continue
+        shutil.copyfile(source, target)
+
+
+def _no_isolation(reasons: str) -> SetupError:
+    return SetupError(
+        f"Code cannot be isolated on this machine, so none will run ({reasons}). Use Linux 5.13 or later "
+        "with Landlock and libseccomp (apt install libseccomp2), or install bubblewrap, or set E2B_API_KEY.",
+        f"このマシンではコードを隔離できないため、実行しません（{reasons}）。"
+        "Landlock が有効な Linux 5.13 以降と "
+        "libseccomp（apt install libseccomp2）を使うか、bubblewrap をインストールするか、"
+        "E2B_API_KEY を設定してください。",
+    )

@@ -1,0 +1,148 @@
+"""Turns what a job left behind into an Execution. All of it is hostile: code can write anything there."""
+
+import json
+import math
+import re
+import signal
+import struct
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from agent.errors import CancelledError, OutageError
+from agent.models import Crash, Execution
+from agent.sandbox.guest.layout import MAX_CHARTS, RESULT, VARIABLES
+from agent.sandbox.guest.watch import MAX_THREADS, MB, Ending
+from agent.sandbox.protocol import Limits
+
+# Gives a regular file of the job's out folder, or None if it is missing or larger than so many bytes.
+Read = Callable[[str, int], bytes | None]
+
+MAX_RESULT_BYTES = 4 * MB
+MAX_CHART_BYTES = 16 * MB
+MAX_CHART_PIXELS = 8000
+MAX_TEXT = 8000
+MAX_ITEMS = {"values": 1000, "findings": 200, "tables": 50, "row_use": 200, "charts": MAX_CHARTS}
+MAX_VARIABLES = 100
+PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+CHART_NAME = re.compile(r"chart-[0-9]{1,2}\.png")
+TABLE_NAME = re.compile(r"\w[\w .()-]{0,120}\.csv")
+UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class _UnusableError(Exception):
+    """The result breaks a rule; the text says which, for whoever repairs the code."""
+
+
+def collect(ending: Ending, read: Read, out: Path, limits: Limits) -> Execution:
+    if ending.stop == "cancelled":
+        raise CancelledError
+    if not ending.started:
+        raise not_started(last_words(ending))
+    try:
+        execution = _stopped(ending, limits) if ending.stop else _finished(ending, read, out, limits)
+    except _UnusableError as error:
+        execution = Execution(crash=Crash(kind="output", message=str(error)))
+    if (crash := execution.crash) and crash.kind in ("timeout", "memory", "disk"):
+        crash.message = _limit_messages(limits)[crash.kind]
+    execution.stdout, execution.stderr = (UNPRINTABLE.sub("", t) for t in (ending.stdout, ending.stderr))
+    execution.seconds = ending.seconds
+    return execution
+
+
+def last_words(ending: Ending) -> str:
+    return ending.stderr.strip().rpartition("\n")[2] or f"the process {_fate(ending.status)}"
+
+
+def not_started(reason: str) -> OutageError:
+    reason = UNPRINTABLE.sub("", reason)[:300]
+    return OutageError(
+        f"The sandbox could not run the code ({reason}). Please try again in a moment.",
+        f"サンドボックスでコードを実行できませんでした（{reason}）。しばらくしてからもう一度お試しください。",
+    )
+
+
+def _limit_messages(limits: Limits) -> dict[str, str]:
+    return {
+        "timeout": f"The code ran for more than {limits.seconds:g} seconds.",
+        "memory": f"The code needed more than {limits.memory_mb} MB of memory.",
+        "disk": f"The code wrote more than {limits.disk_mb} MB of files, or too many of them.",
+        "output": f"The code printed more than {limits.output_kb} KB.",
+    }
+
+
+def _stopped(ending: Ending, limits: Limits) -> Execution:
+    if ending.stop == "threads":
+        return Execution(crash=Crash(kind="killed", message=f"The code started over {MAX_THREADS} threads."))
+    crash = {"kind": ending.stop, "message": _limit_messages(limits)[str(ending.stop)]}
+    return Execution(crash=Crash.model_validate(crash))
+
+
+def _finished(ending: Ending, read: Read, out: Path, limits: Limits) -> Execution:
+    data = read(RESULT, MAX_RESULT_BYTES)
+    if data is None and ending.status == 0:
+        raise _UnusableError("The code left no result, or one of over 4 MB.")
+    if data is None:
+        return Execution(crash=Crash(kind="killed", message=f"The process {_fate(ending.status)}."))
+    try:
+        execution = Execution.model_validate(_tame(json.loads(data)))
+    except (ValueError, RecursionError, OverflowError):
+        raise _UnusableError("The code's result could not be read.") from None
+    if execution.crash:
+        return Execution(crash=execution.crash)
+    for field, most in MAX_ITEMS.items():
+        if len(getattr(execution, field)) > most:
+            raise _UnusableError(f"The code recorded more than {most} {field}.")
+    del execution.variables[MAX_VARIABLES:]
+    _copy_files(execution, read, out, limits.disk_mb * MB)
+    return execution
+
+
+def _fate(status: int | None) -> str:
+    if status is not None and status < 0:
+        with suppress(ValueError):
+            return f"was killed by {signal.Signals(-status).name}"
+    return "ended before the code had finished"
+
+
+def _tame(value: Any) -> Any:
+    """Leaves only what can be stored as JSON and shown in a terminal."""
+    if isinstance(value, str):
+        return UNPRINTABLE.sub("", value[:MAX_TEXT])
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, int) and abs(value) >= 2**63:
+        return float(value)
+    if isinstance(value, list):
+        return [_tame(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _tame(item) for key, item in value.items()}
+    return value
+
+
+def _copy_files(execution: Execution, read: Read, out: Path, room: int) -> None:
+    wanted = [(chart.file, CHART_NAME) for chart in execution.charts]
+    wanted += [(table.file, TABLE_NAME) for table in execution.tables]
+    written: list[Path] = []
+    for name, pattern in wanted:
+        is_chart = pattern is CHART_NAME
+        valid = pattern.fullmatch(name) and len(name.encode()) < 256
+        data = read(name, min(room, MAX_CHART_BYTES) if is_chart else room) if valid else None
+        if data is None or (is_chart and not _is_png(data)):
+            for path in written:
+                path.unlink(missing_ok=True)
+            raise _UnusableError(
+                f"The result file {name[:80]!r} is missing, too large or not what it claims."
+            )
+        room -= len(data)
+        written.append(out / name)
+        written[-1].write_bytes(data)
+    if (variables := read(VARIABLES, room)) is not None:  # opaque here: only a sandbox ever opens it
+        (out / VARIABLES).write_bytes(variables)
+
+
+def _is_png(data: bytes) -> bool:
+    if len(data) < 24 or not data.startswith(PNG_START):
+        return False
+    return all(0 < side <= MAX_CHART_PIXELS for side in struct.unpack(">II", data[16:24]))

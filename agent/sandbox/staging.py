@@ -1,0 +1,66 @@
+"""Gathers what goes into a job, the same for every back end."""
+
+import json
+import os
+import shutil
+import stat
+from dataclasses import asdict
+from pathlib import Path
+
+from agent.errors import InputError
+from agent.sandbox.guest.layout import VARIABLES, Folder
+from agent.sandbox.guest.watch import BLOCK, MAX_FILES, MB
+from agent.sandbox.protocol import Job, Limits
+
+
+def empty_out(job: Job) -> None:
+    if job.out.exists():
+        shutil.rmtree(job.out)
+    job.out.mkdir(parents=True)
+
+
+def check_tables(job: Job) -> None:
+    for name, path in job.tables.items():
+        if not path.is_file():
+            raise InputError(
+                f"The data of the table {name} is no longer stored. Please share the file again.",
+                f"テーブル「{name}」のデータが残っていません。もう一度ファイルを共有してください。",
+            )
+
+
+def request(job: Job, limits: Limits, tables: dict[str, str]) -> bytes:
+    """`tables` gives each table's file name among the inputs."""
+    earlier = [{"code": step.code, "file": _earlier_file(n)} for n, step in enumerate(job.earlier)]
+    fields = {"code": job.code, "language": job.language, "tables": tables, "earlier": earlier}
+    return json.dumps({**fields, "work_tree": job.work_tree is not None, "limits": asdict(limits)}).encode()
+
+
+def files(job: Job, limits: Limits, folder: Folder) -> dict[Path, Path]:
+    """Earlier variables and the work tree: the file here for each place in the job's folder."""
+    saved = {_earlier_file(n): step.folder / VARIABLES for n, step in enumerate(job.earlier)}
+    found = {folder.inputs / name: path for name, path in saved.items() if path.is_file()}
+    if tree := job.work_tree:
+        found |= {folder.work / path.relative_to(tree): path for path in _tree_files(tree, limits)}
+    return found
+
+
+def _earlier_file(position: int) -> str:
+    return f"earlier-{position}.zip"
+
+
+def _tree_files(tree: Path, limits: Limits) -> list[Path]:
+    """Regular files only: a link could lead out of the tree."""
+    found: list[Path] = []
+    size = 0
+    for parent, folders, names in os.walk(tree):
+        folders[:] = [name for name in folders if name != ".git"]
+        for path in (Path(parent, name) for name in names if name != ".git"):
+            if stat.S_ISREG((status := path.lstat()).st_mode):
+                found.append(path)
+                size += max(status.st_size, BLOCK)
+        if size > limits.disk_mb * MB or len(found) > MAX_FILES:
+            raise InputError(
+                f"The repository does not fit in the sandbox ({limits.disk_mb} MB, {MAX_FILES:,} files).",
+                f"リポジトリが上限（{limits.disk_mb} MB、{MAX_FILES:,} ファイル）を超えています。",
+            )
+    return found
