@@ -1,0 +1,58 @@
+"""What a caller gives the adapter."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Protocol
+from urllib.parse import urlsplit
+
+from agent.models import Usage
+
+Role = Literal["planner", "programmer", "reviewer", "reporter", "router", "researcher"]
+
+DEFAULT_MODEL = "gpt-6.1-terra"
+OPENAI_URL = "https://api.openai.com/v1"
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    api_key: str = field(repr=False)  # may be empty for a local server
+    base_url: str | None = None
+    model: str = DEFAULT_MODEL
+    role_models: Mapping[Role, str] = field(default_factory=dict)
+    api: Literal["responses", "chat"] = "responses"
+    images: bool = True
+    effort: str | None = None
+    timeout: float = 180
+    max_output_tokens: int = 16_000  # reasoning counts too
+
+    @property
+    def url(self) -> str:
+        return self.base_url or OPENAI_URL
+
+    @property
+    def is_openai(self) -> bool:
+        return self._is_under("api.openai.com")
+
+    @property
+    def is_azure(self) -> bool:
+        return self._is_under("azure.com")
+
+    def _is_under(self, domain: str) -> bool:
+        return f".{urlsplit(self.url).hostname}".endswith(f".{domain}")
+
+
+@dataclass(frozen=True)
+class Prompt:
+    rules: str  # ours alone: the only part with the developer's authority
+    context: str  # data that stays the same between calls, so it can be cached
+    request: str
+    images: Sequence[Path] = ()
+
+
+class Meter(Protocol):
+    def check(self) -> None:
+        """Called before every request. Raises BudgetError or CancelledError to stop it."""
+
+    def charge(self, role: str, model: str, usage: Usage) -> None:
+        """Called after every reply, usable or not."""

@@ -1,0 +1,104 @@
+"""One metered request to the server, with quick retries. Long waits are the workflow's job."""
+
+import random
+import time
+from collections.abc import Callable
+from typing import Any
+
+import httpx2
+import openai
+
+from agent.errors import OutageError, SetupError
+from agent.llm import failures
+from agent.llm.config import Meter, ModelConfig
+from agent.llm.replies import read_usage
+from agent.llm.requests import Json
+from agent.llm.retry_after import retry_after
+
+_PAUSES = (0.2, 0.6)
+_LONGEST_PAUSE = 2.0
+_CONNECT_SECONDS = 5.0
+_FAILED_STATUS = {"rate_limit_exceeded": 429, "invalid_image": 400}
+
+
+class Connection:
+    def __init__(self, config: ModelConfig) -> None:
+        _check_settings(config)
+        self._config = config
+        client = openai.OpenAI(
+            api_key=config.api_key.strip() or "unused",
+            base_url=config.url,
+            timeout=httpx2.Timeout(config.timeout, connect=min(config.timeout, _CONNECT_SECONDS)),
+            max_retries=0,  # the client's own would skip the meter, and sleep for up to two minutes
+        )
+        # Raw replies, because the client's parsers raise before the usage of a bad reply can be read.
+        self._responses: Callable[..., Any] = client.responses.with_raw_response.create
+        self._chat: Callable[..., Any] = client.chat.completions.with_raw_response.create
+
+    def send(self, role: str, request: Json, meter: Meter) -> Json:
+        for pause in _PAUSES:
+            started = time.monotonic()
+            try:
+                return self._send_once(role, request, meter)
+            except OutageError as outage:
+                if outage.retry_after > _LONGEST_PAUSE:
+                    raise
+                if time.monotonic() - started >= self._config.timeout:
+                    break  # a timeout has held the worker long enough: one more try only
+                time.sleep(max(outage.retry_after, pause * random.uniform(0.5, 1)))
+        return self._send_once(role, request, meter)
+
+    def _send_once(self, role: str, request: Json, meter: Meter) -> Json:
+        meter.check()
+        body = self._post(request)
+        if body.get("usage") or not body.get("error"):
+            meter.charge(role, request["model"], read_usage(self._config, request["model"], body, request))
+        if body.get("error") or body.get("status") == "failed":  # a failure inside an HTTP 200
+            raise failures.explain(_rejection(None, body.get("error")), self._config, request)
+        return body
+
+    def _post(self, request: Json) -> Json:
+        create = self._chat if "messages" in request else self._responses
+        # "from None" throughout: the client's errors quote the server, and would reach the log.
+        try:
+            response: httpx2.Response = create(**request).http_response
+        except openai.APIStatusError as error:
+            raise failures.explain(_rejection(error.response, error.body), self._config, request) from None
+        except openai.APITimeoutError as error:
+            never_connected = isinstance(error.__cause__, httpx2.ConnectTimeout)
+            raise (failures.unreachable() if never_connected else failures.timed_out(self._config)) from None
+        except openai.APIConnectionError:
+            raise failures.unreachable() from None
+        try:
+            body = response.json()
+        except ValueError:
+            body = None
+        if not isinstance(body, dict) or not body.keys() & {"output", "choices", "error"}:
+            raise failures.not_understood(self._config, f"HTTP {response.status_code}")
+        return body
+
+
+def _rejection(response: httpx2.Response | None, error: object) -> failures.Rejection:
+    code = str(error.get("code") or "") if isinstance(error, dict) else ""
+    said = " ".join(map(str, error.values())) if isinstance(error, dict) else str(error)
+    if response is None:
+        return failures.Rejection(_FAILED_STATUS.get(code, 500), said, code)
+    return failures.Rejection(response.status_code, said, code, retry_after(response.headers))
+
+
+def _check_settings(config: ModelConfig) -> None:
+    key = config.api_key.strip()
+    if not (key.isascii() and key.isprintable()):
+        raise SetupError(
+            "OPENAI_API_KEY holds a character that no key has. Copy it again.",
+            "OPENAI_API_KEY に使えない文字が含まれています。コピーし直してください。",
+        )
+    try:
+        url = httpx2.URL(config.url)
+    except httpx2.InvalidURL:
+        url = httpx2.URL()
+    if url.scheme not in ("http", "https") or not url.host:
+        raise SetupError(
+            "OPENAI_BASE_URL must be an address that starts with http:// or https://.",
+            "OPENAI_BASE_URL には http:// または https:// で始まるアドレスを設定してください。",
+        )
