@@ -3,6 +3,7 @@
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 
 class Support(BaseModel):
@@ -19,6 +20,7 @@ class Task(BaseModel):
     description: str = Field(description="The columns, filters, unit of analysis and method.")
     chart_type: str = Field(description="The chart to draw, or 'none'.")
     support: Support | None = Field(default=None, description="Null for a descriptive task.")
+    recipe: SkipJsonSchema[str | None] = None  # the built-in analyst's own notes; no model sees it
 
 
 class Clarification(BaseModel):
@@ -61,6 +63,17 @@ class TaskSummary(BaseModel):
     text: str
 
 
+class Headings(BaseModel):
+    """The report's section titles, translated."""
+
+    answer: str
+    data: str
+    results: str
+    conclusions: str
+    limits: str
+    next_actions: str
+
+
 class Narrative(BaseModel):
     """The prose of a report. It cites results by reference; the program fills in the values."""
 
@@ -69,6 +82,7 @@ class Narrative(BaseModel):
     conclusions: list[str] = []
     limits: list[str] = []
     next_actions: list[str] = []
+    headings: Headings | None = Field(default=None, description="Null when writing English or Japanese.")
 
 
 class Intent(BaseModel):
