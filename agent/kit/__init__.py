@@ -5,7 +5,34 @@ and nothing else but numpy, pandas, scipy and matplotlib.
 """
 
 from . import session, style
+from .change import explain_change
+from .correlation import correlate
+from .describe import by_group, by_period, distribution, summarize
+from .groups import compare_groups, compare_paired
+from .rates import associate, compare_rates
+from .regression import regress
 from .results import export, record
 from .rows import join, keep
+from .series import seasonality, trend
 
-__all__ = ["export", "join", "keep", "record", "session", "style"]
+__all__ = [
+    "associate",
+    "by_group",
+    "by_period",
+    "compare_groups",
+    "compare_paired",
+    "compare_rates",
+    "correlate",
+    "distribution",
+    "explain_change",
+    "export",
+    "join",
+    "keep",
+    "record",
+    "regress",
+    "seasonality",
+    "session",
+    "style",
+    "summarize",
+    "trend",
+]

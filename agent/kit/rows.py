@@ -9,6 +9,7 @@ import pandas as pd
 from . import lineage
 from .cells import clip
 from .results import record
+from .sample import column
 from .state import say
 
 Keys = str | Sequence[str] | None
@@ -82,8 +83,7 @@ def _keys(frame: pd.DataFrame, keys: Keys) -> list[str]:
         raise ValueError('Name the key: on="id", or left_on="customer_id" and right_on="id".')
     names = [keys] if isinstance(keys, str) else list(keys)
     for name in names:
-        if name not in frame.columns:
-            raise KeyError(name)
+        column(frame, name)
     return names
 
 

@@ -1,0 +1,142 @@
+"""What moved a figure between two periods: volume, the mix of segments, or the rates within them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import charts, grouping
+from .cells import label
+from .describe import labels
+from .findings import difference_unit
+from .measures import Measure, whole
+from .results import record
+from .sample import column, dates
+from .state import say
+
+
+def explain_change(
+    frame: pd.DataFrame,
+    value: str | None,
+    segment: str,
+    when: str,
+    before: Any,
+    after: Any,
+    how: str = "sum",
+    per: str | None = None,
+    *,
+    name: str = "",
+    unit: str = "",
+    chart: bool = True,
+) -> pd.DataFrame:
+    """Split the change into parts that add up to it exactly. Returns them by segment; tests nothing."""
+    measure = Measure(value, how, per, unit)
+    if measure.how not in ("sum", "mean", "count"):
+        raise ValueError('Only a sum, a mean or a ratio splits into parts: pass how="sum", "mean" or per=...')
+    sample = measure.sample(frame, segment=labels(frame, segment), when=column(frame, when))
+    (early, early_name), (late, late_name) = (_period(frame, when, one) for one in (before, after))
+    if (early & late).any():
+        raise ValueError("before and after overlap. Give two separate periods.")
+    sample.keep((early | late)[sample.data.index], say("outside the two periods", "比較する2期間の対象外"))
+    data = sample.data.assign(late=late[sample.data.index])
+    if data["late"].nunique() < 2:
+        raise ValueError(f"{late_name if early.any() else early_name} has no usable rows in {when!r}.")
+    sample.count(*_unequal_lengths(frame, when, early, late) if measure.adds_up else [])
+    amount = 1.0 if measure.how == "count" else data["value"] * measure.scale
+    cells = data.assign(value=amount, per=data.get("per", 1.0)).groupby(["segment", "late"], observed=True)
+    totals, weights = (cells[role].sum().unstack(fill_value=0) for role in ("value", "per"))
+    if (weights.sum() <= 0).any():
+        raise ValueError(f"{per!r} must add up to more than zero in both periods.")
+    start, end = totals.sum() / (1 if measure.adds_up else weights.sum())
+    parts = _split(totals.to_numpy(float), weights.to_numpy(float), measure.adds_up)
+    parts.index = pd.Index(list(totals.index), name=segment)
+    by_segment = totals if measure.adds_up else totals / weights.where(weights != 0)
+    table = pd.DataFrame(by_segment.to_numpy(), parts.index, [early_name, late_name]).join(parts)
+    contribution = say("contribution", "寄与")
+    table[contribution] = parts.sum(axis=1)
+    table = table.sort_values(contribution, key=abs, ascending=False, kind="stable")
+    name = name or say(
+        f"{measure.name}: change from {early_name} to {late_name}",
+        f"{measure.name}の変化（{early_name}→{late_name}）",
+    )
+    record(name, table)
+    ends = {early_name: start, late_name: end}
+    _record_summary(name, measure, ends, parts.sum(), table[contribution])
+    if chart:
+        axis = charts.with_unit(
+            say(f"Change in {measure.name}", f"{measure.name}の増減"), difference_unit(unit)
+        )
+        charts.contributions(name, parts.sum(), table[contribution], axis)
+    return table
+
+
+def _period(frame: pd.DataFrame, when: str, period: Any) -> tuple[Any, str]:
+    """Which rows fall in the period, and its name."""
+    values = column(frame, when)
+    is_range = isinstance(period, tuple | list)
+    if not is_range and values.dtype.kind != "M":
+        [name] = grouping.resolve(values, period)
+        codes, levels = pd.factorize(values)
+        return np.array([*(label(level) == name for level in levels), False])[codes], name
+    try:
+        first, last = (pd.Period(label(end)) for end in (period if is_range else (period, period)))
+        inside = dates(frame, when).between(first.start_time, last.end_time).to_numpy()
+    except (TypeError, ValueError):
+        raise ValueError(
+            f'{period!r} is no period of {when!r}. For dates, pass "2024", "2024Q3", "2024-11" or '
+            '("2024-11-01", "2024-11-07"); otherwise a value of the column.'
+        ) from None
+    return inside, str(first) if first == last else say(f"{first} – {last}", f"{first}〜{last}")
+
+
+def _unequal_lengths(frame: pd.DataFrame, when: str, early: Any, late: Any) -> list[str]:
+    if column(frame, when).dtype.kind != "M":
+        return []
+    days = dates(frame, when).dt.normalize()
+    first, second = ((days[rows].max() - days[rows].min()).days + 1 for rows in (early, late))
+    if abs(first - second) <= 0.1 * max(first, second):
+        return []
+    return [
+        say(
+            f"The periods differ in length ({first} and {second} days), so their totals are not like for like",
+            f"2つの期間はデータのある日数が異なるため（{first}日と{second}日）、合計は単純に比較できません",
+        )
+    ]
+
+
+def _split(totals: Any, weights: Any, is_total: bool) -> pd.DataFrame:
+    """Kitagawa's decomposition: each factor's change, weighed by the mean of the other factors.
+
+    Both arrays have a row per segment and a column per period.
+    """
+    volume = weights.sum(axis=0)
+    shares, overall = weights / volume, totals.sum(axis=0) / volume
+    rates = np.divide(totals, weights, out=np.full_like(totals, np.nan), where=weights != 0)
+    # A segment that is in only one period keeps its rate, so that it shows as mix alone.
+    rates = np.nan_to_num(np.where(np.isnan(rates), rates[:, ::-1], rates))
+    moved = np.diff(shares).ravel()
+    # Measured from the overall rate: a growing segment lifts the figure only if it is above average.
+    mix = moved * (rates.mean(axis=1) - overall.mean())
+    rate = np.diff(totals / volume).ravel() - moved * rates.mean(axis=1)
+    names = say("volume,mix,rate", "件数要因,構成要因,水準要因").split(",")
+    if not is_total:
+        return pd.DataFrame({names[1]: mix, names[2]: rate})
+    # In a total, a segment's growing share is its own contribution, so that its parts make its change.
+    grown = np.diff(volume) * (totals / volume).mean(axis=1)
+    mix = moved * rates.mean(axis=1)
+    return pd.DataFrame(dict(zip(names, (grown, mix * volume.mean(), rate * volume.mean()), strict=True)))
+
+
+def _record_summary(
+    name: str, measure: Measure, ends: dict[str, float], parts: pd.Series, segments: pd.Series
+) -> None:
+    (start, end), unit = ends.values(), difference_unit(measure.unit)
+    for period, figure in ends.items():
+        record(say(f"{measure.name}, {period}", f"{measure.name}（{period}）"), whole(figure), measure.unit)
+    record(say(f"{name}: total", f"{name}：増減"), whole(end - start), unit)
+    if start > 0 and measure.unit != "%":
+        record(say(f"{name}: relative", f"{name}：増減率"), 100 * (end / start - 1), "%")
+    for part, figure in parts.items():
+        record(say(f"{name}: due to {part}", f"{name}：{part}"), figure, unit)
+    record(say(f"{name}: largest contributor", f"{name}：寄与が最大の区分"), segments.index[0])
+    record(say(f"{name}: largest contribution", f"{name}：最大の寄与"), whole(segments.iloc[0]), unit)

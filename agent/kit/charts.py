@@ -1,0 +1,225 @@
+"""The kit's own charts. Each is left open, for the runner or a notebook to finish and show."""
+
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from .cells import short_number
+from .periods import Calendar
+from .state import say
+from .style import BLUE, GREY, INK, ORANGE, PALETTE, RED
+
+MAX_BARS = 25
+MAX_SERIES = 6
+MAX_POINTS = 3000
+
+
+def with_unit(measure: str, unit: str) -> str:
+    return say(f"{measure} ({unit})", f"{measure}（{unit}）") if unit else str(measure)
+
+
+def _axes(title: str, x: str, y: str, height: float = 4.8) -> Axes:
+    axes = plt.subplots(figsize=(8, height))[1]
+    axes.set(title=title, xlabel=x, ylabel=y)
+    return axes
+
+
+def _rows(title: str, names: list[str], measure: str, group: str) -> Axes:
+    """Axes with a row for each name, read from the top."""
+    axes = _axes(title, measure, group, max(2.8, 1.7 + 0.34 * len(names)))
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(visible=False, axis="y")
+    axes.grid(visible=True, axis="x")
+    return axes
+
+
+def _showing(title: str, shown: int, total: int) -> str:
+    return (
+        title
+        if shown >= total
+        else with_unit(title, say(f"{shown:,} of {total:,}", f"{total:,}件中{shown:,}件"))
+    )
+
+
+def _labelled_bars(axes: Axes, values: Any, colours: Any, signed: bool = False) -> None:
+    texts = [("+" if signed and value > 0 else "") + short_number(value) for value in values]
+    axes.bar_label(
+        axes.barh(range(len(values)), values, color=colours, height=0.7), texts, padding=4, size=10
+    )
+    low, high = min(*values, 0), max(*values, 0)
+    room = (high - low or 1) * (0.05 + 0.022 * max(map(len, texts)))
+    axes.set_xlim(low - room * (low < 0), high + room * (high > 0 or low == 0))
+    axes.axvline(0, color=GREY, linewidth=0.8)
+
+
+def bars(title: str, figures: pd.Series, top: int, measure: str, group: str) -> None:
+    shown = figures.head(min(top, 2 * MAX_BARS))
+    axes = _rows(_showing(title, len(shown), len(figures)), list(shown.index), measure, group)
+    _labelled_bars(axes, shown.to_numpy(dtype=float), BLUE)
+
+
+def contributions(title: str, factors: pd.Series, segments: pd.Series, measure: str) -> None:
+    """The same change twice: by factor above, by segment below."""
+    if len(segments) > 9:
+        segments = pd.concat(
+            [segments.iloc[:8], pd.Series({say("all others", "その他すべて"): segments.iloc[8:].sum()})]
+        )
+    values = [*factors, 0, *segments]
+    values = [value if abs(value) > 1e-9 * max(map(abs, values)) else 0 for value in values]
+    axes = _rows(title, [*factors.index, "", *segments.index], measure, "")
+    _labelled_bars(axes, values, [BLUE if value >= 0 else RED for value in values], signed=True)
+    axes.texts[len(factors)].set_visible(False)
+    axes.axhline(len(factors), color=GREY, linewidth=0.8, linestyle=":")
+    axes.set_ylabel(say("By factor (top) and segment", "要因別（上）と区分別（下）"))
+
+
+def _whiskers(axes: Axes, centres: Any, low: Any, high: Any) -> None:
+    axes.hlines(range(len(centres)), low, high, color=BLUE)
+    axes.plot(centres, range(len(centres)), "o", color=BLUE, markersize=8)
+    for row, centre in enumerate(centres):
+        axes.annotate(
+            short_number(centre), (centre, row), (0, 6), textcoords="offset points", ha="center", size=9
+        )
+    axes.set_xlabel(axes.get_xlabel() + say(", with 95% interval", "と95%信頼区間"))
+    axes.margins(x=0.08)
+    axes.figure.set_figheight(max(2.8, 1.7 + 0.44 * len(centres)))  # type: ignore[union-attr]
+
+
+def intervals(
+    title: str,
+    centres: pd.Series,
+    low: pd.Series,
+    high: pd.Series,
+    sizes: pd.Series,
+    measure: str,
+    group: str,
+) -> None:
+    shown = centres.head(MAX_BARS)
+    shown = shown.sort_values(ascending=False) if len(shown) > 2 else shown
+    names = [f"{name} (n={sizes[name]:,.0f})" for name in shown.index]
+    axes = _rows(_showing(title, len(shown), len(centres)), names, measure, group)
+    _whiskers(axes, shown.to_numpy(), low[shown.index], high[shown.index])
+
+
+def coefficients(title: str, table: pd.DataFrame, steps: dict[str, float], measure: str) -> None:
+    shown = table.head(MAX_BARS)
+    names = [f"{name} +{short_number(steps[name])}" if name in steps else name for name in shown.index]
+    axes = _rows(_showing(title, len(shown), len(table)), names, measure, str(table.index.name))
+    _whiskers(axes, *shown.to_numpy().T * [steps.get(name, 1) for name in shown.index])
+    axes.axvline(0, color=GREY, linewidth=0.8)
+
+
+def shares(title: str, counts: pd.DataFrame) -> None:
+    counts = counts[counts.sum().sort_values(ascending=False, kind="stable").index]
+    shown = counts.loc[counts.sum(axis=1).nlargest(MAX_BARS).index]
+    if shown.shape[1] > MAX_SERIES:
+        others = shown.iloc[:, MAX_SERIES - 1 :].sum(axis=1)
+        shown = shown.iloc[:, : MAX_SERIES - 1].assign(**{say("all others", "その他すべて"): others})
+    percent = 100 * shown.div(shown.sum(axis=1), axis=0)
+    title, measure = _showing(title, len(shown), len(counts)), say("Share of rows (%)", "構成比（%）")
+    axes, drawn = _rows(title, list(shown.index), measure, str(counts.index.name)), []
+    for (_, part), colour, left in zip(
+        percent.items(), PALETTE, (percent.cumsum(axis=1) - percent).T.values, strict=False
+    ):
+        drawn.append(
+            axes.barh(range(len(part)), part, left=left, color=colour, edgecolor="white", height=0.7)
+        )
+        texts = [f"{share:.0f}" if share >= 6 else "" for share in part]
+        axes.bar_label(
+            drawn[-1], texts, label_type="center", size=9, color="white" if colour == BLUE else INK
+        )
+    axes.set_xlim(0, 100)
+    _legend(axes, drawn, list(percent.columns), str(counts.columns.name))
+
+
+def _legend(axes: Axes, handles: list[Any], names: list[str], title: str | None = None) -> None:
+    axes.legend(handles, names, title=title, loc="upper left", bbox_to_anchor=(1, 1), alignment="left")
+
+
+def histogram(title: str, values: Any, measure: str, marks: dict[str, float]) -> None:
+    lower, upper = np.quantile(values, [0.05, 0.95])
+    # A few far values would squeeze the rest into one bar.
+    near = values[np.abs(values - np.median(values)) <= 4 * (upper - lower)] if upper > lower else values
+    if far := len(values) - len(near):
+        measure += say(f"; far values not shown: {far:,}", f"　※極端な値{far:,}件は非表示")
+    axes = _axes(title, measure, say("Rows", "行数"))
+    is_small_count = np.ptp(near) <= 40 and np.abs(near).max() < 1e9 and (near % 1 == 0).all()
+    edges = (
+        np.arange(near.min() - 0.5, near.max() + 1)
+        if is_small_count
+        else int(np.clip(len(near) ** 0.5, 5, 40))
+    )
+    axes.hist(near, bins=edges, color=BLUE, edgecolor="white", linewidth=0.5)
+    axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    for (name, place), colour, dashes in zip(marks.items(), (INK, ORANGE), ("-", "--"), strict=True):
+        axes.axvline(place, color=colour, linestyle=dashes, label=f"{name}: {short_number(place)}")
+    axes.legend(loc="upper left" if np.median(near) > (near.min() + near.max()) / 2 else "upper right")
+
+
+def scatter(title: str, x: Any, y: Any, x_name: str, y_name: str, line: bool) -> None:
+    shown = np.random.default_rng(0).permutation(len(x))[:MAX_POINTS]
+    axes = _axes(_showing(title, len(shown), len(x)), x_name, y_name)
+    axes.plot(
+        x[shown],
+        y[shown],
+        "o",
+        color=BLUE,
+        markersize=5,
+        markeredgewidth=0,
+        alpha=0.8 if len(x) < 200 else 0.35,
+    )
+    if line:
+        ends = np.array([x.min(), x.max()])
+        axes.plot(ends, y.mean() + np.cov(x, y)[0, 1] / x.var(ddof=1) * (ends - x.mean()), color=ORANGE)
+
+
+def timeline(
+    title: str,
+    lines: pd.DataFrame,
+    calendar: Calendar,
+    measure: str,
+    from_zero: bool,
+    trend: pd.Series | None = None,
+) -> None:
+    """`lines` has a row for every period. Incomplete ones are hollow points, off the line."""
+    shown, places = lines.iloc[:, :MAX_SERIES], np.arange(len(lines))
+    axis = say("Week starting", "週（開始日）") if calendar.period == "week" else calendar.word.capitalize()
+    axes = _axes(_showing(title, shown.shape[1], lines.shape[1]), axis, measure)
+    partial, keys = lines.index.isin(calendar.incomplete), {}
+    for (name, figures), colour, marker in zip(shown.items(), PALETTE, "os^Dv<", strict=False):
+        known = figures.notna().to_numpy()
+        size = 5 if len(lines) <= 40 else 0 if known.sum() > 1 else 5
+        [drawn] = axes.plot(
+            places[known & ~partial], figures[known & ~partial], color=colour, marker=marker, ms=size
+        )
+        if lines.columns.name is not None:
+            keys[str(name)] = drawn
+        if (known & partial).any():
+            axes.plot(places[partial], figures[partial], marker, color=colour, markerfacecolor="white")
+    if shown[partial].notna().any(axis=None):
+        keys[say("incomplete", "一部期間のみ")] = axes.plot([], [], "o", color=GREY, markerfacecolor="white")[
+            0
+        ]
+    if trend is not None:
+        fitted = axes.plot(lines.index.get_indexer(trend.index), trend, color=ORANGE, linestyle="--")
+        keys[say("trend", "トレンド")] = fitted[0]
+    step = next((s for s in (1, 2, 3, 4, 6, 12) if len(lines) <= 7 * s), len(lines) // 6)
+    axes.set_xticks(places[::step], [calendar.label(period) for period in lines.index[::step]])
+    if from_zero and shown.min(axis=None) >= 0:
+        axes.set_ylim(0, 1.08 * shown.max(axis=None) or 1)
+    if keys:
+        _legend(axes, list(keys.values()), list(keys), lines.columns.name)
+
+
+def seasons(title: str, means: pd.Series, places: Any, values: Any, measure: str) -> None:
+    axes = _axes(title, str(means.index.name), measure)
+    each = axes.plot(places, values, "o", color=GREY, markersize=4, markeredgewidth=0, alpha=0.4)
+    mean = axes.plot(range(len(means)), means.to_numpy(), color=BLUE, marker="o")
+    axes.set_xticks(range(len(means)), list(means.index))
+    _legend(axes, [*mean, *each], [say("mean", "平均"), say("each period", "各期間")])

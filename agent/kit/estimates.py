@@ -1,0 +1,149 @@
+"""Effects with their 95% intervals: the arithmetic that several analyses share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import optimize, stats
+
+RESAMPLES = 9999
+SEED = 20  # fixed, so that the same rows always give the same p-value
+
+
+@dataclass(frozen=True)
+class Estimate:
+    effect: float
+    low: float
+    high: float
+    p_value: float
+    widened: bool = False  # for rows in time order
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+    def times(self, factor: float) -> "Estimate":
+        return replace(self, effect=self.effect * factor, low=self.low * factor, high=self.high * factor)
+
+    def within(self, lowest: float, highest: float) -> "Estimate":
+        return replace(self, low=max(self.low, lowest), high=min(self.high, highest))
+
+
+def student(effect: float, error: float, df: float) -> Estimate:
+    half = stats.t.ppf(0.975, df) * error
+    p_value = 2 * stats.t.sf(abs(effect) / error, df) if error else float(effect == 0)
+    return Estimate(effect, effect - half, effect + half, p_value)
+
+
+def welch(effect: float, variances: Any, sizes: Any) -> Estimate:
+    """`variances` are those of the two means."""
+    total = np.sum(variances)
+    df = 1 / np.sum((np.asarray(variances) / total) ** 2 / (np.asarray(sizes) - 1)) if total else 1
+    return student(effect, np.sqrt(total), df)
+
+
+def varies(values: Any, scale: Any = None) -> bool:
+    """Whether the values differ by more than rounding error, relative to `scale` or to themselves."""
+    size = np.max(np.abs(values if scale is None else scale), initial=0)
+    return len(values) > 0 and bool(np.ptp(values) > 1e-12 * size)
+
+
+def skew(values: Any) -> float:
+    if not varies(values):
+        return 0
+    centred = values - np.mean(values)
+    return float(np.mean((centred / np.std(values)) ** 3))
+
+
+def mean_is_reliable(skewness: float, rows: int) -> bool:
+    """Cochran's rule for when a mean is close enough to normal."""
+    return rows >= 25 * skewness**2
+
+
+def explained_share(f: float, df1: int, df2: int, p_value: float) -> Estimate:
+    """Epsilon squared in percent, with an interval from the noncentral F distribution."""
+    f = min(f, 1e12)
+    if f * df1 > 1e4:  # scipy's series are slow out here, and a normal approximation is close
+        half = 1.96 * np.sqrt(4 * f * df1 + 2 * (f * df1) ** 2 / df2)
+        bounds = [max(f * df1 - half, 0), f * df1 + half]
+    else:
+        bounds = _noncentrality(lambda shift: stats.ncf.cdf(f, df1, df2, shift), f * df1)
+    low, high = (100 * shift / (shift + df1 + df2 + 1) for shift in bounds)
+    share = 100 * max(df1 * (f - 1) / (df1 * f + df2), 0)
+    return Estimate(share, min(low, share), max(high, share), p_value)
+
+
+def association(counts: Any) -> tuple[Estimate, str]:
+    """Cramér's V for a table of counts, and which test gave the p-value."""
+    counts = np.rint(counts).astype(np.int64)
+    statistic, p_value, df, expected = stats.chi2_contingency(counts, correction=False)
+    method = "chi-squared"
+    if counts.shape == (2, 2) and expected.min() < 10:
+        method, p_value = "fisher", stats.fisher_exact(counts).pvalue
+    elif expected.min() < 5:
+        method, p_value = "shuffled", _shuffled_p(counts, statistic)
+    most = counts.sum() * (min(counts.shape) - 1)
+    if statistic > 1e4:
+        bounds = [max(statistic - df + side * 3.92 * np.sqrt(statistic), 0) for side in (-1, 1)]
+    else:
+        bounds = _noncentrality(lambda shift: stats.ncx2.cdf(statistic, df, shift), statistic)
+    v, low, high = np.sqrt(np.minimum(np.array([statistic, *bounds]) / most, 1))
+    return Estimate(v, low, max(high, v), p_value), method
+
+
+def _shuffled_p(counts: Any, statistic: float) -> float:
+    # Sorted margins, so that the order of the labels cannot change the result.
+    rows, columns = sorted(sorted(counts.sum(axis=axis).tolist()) for axis in (0, 1))
+    tables = stats.random_table(rows, columns, seed=SEED)
+    expected, extreme = tables.mean(), 0
+    for _ in range(11):  # in batches, to bound the memory
+        drawn = tables.rvs(RESAMPLES // 11)
+        extreme += np.sum(((drawn - expected) ** 2 / expected).sum(axis=(1, 2)) >= statistic * (1 - 1e-9))
+    return float(extreme + 1) / (RESAMPLES + 1)
+
+
+def _noncentrality(cdf: Callable[[float], float], statistic: float) -> list[float]:
+    def solve(level: float) -> float:
+        if not cdf(1e-9) > level:
+            return 0
+        return float(
+            optimize.brentq(lambda shift: np.nan_to_num(cdf(shift)) - level, 1e-9, 8 * statistic + 100)
+        )
+
+    return [solve(0.975), solve(0.025)]
+
+
+def permuted_means(first: Any, second: Any) -> Estimate:
+    """Welch's statistic, judged against its values when the group labels are shuffled."""
+    if (len(first), first.mean()) > (len(second), second.mean()):
+        other = permuted_means(second, first)  # the same draws whichever group is named first
+        return Estimate(-other.effect, -other.high, -other.low, other.p_value)
+    pooled = np.sort(np.concatenate([first, second]))
+    counts, means, squares = _bins(pooled - pooled.mean())
+    m, n = len(first), len(second)
+    drawn = np.random.default_rng(SEED).multivariate_hypergeometric(
+        counts, m, size=RESAMPLES, method="count" if m < 500 else "marginals"
+    )
+    total, total_squares = drawn @ means, drawn @ squares
+    variance = (total_squares - total**2 / m) / (m * (m - 1))
+    variance += (counts @ squares - total_squares - total**2 / n) / (n * (n - 1))
+    shuffled = total * (1 / m + 1 / n) / np.sqrt(np.maximum(variance, 1e-12 * pooled.var()))
+    effect = first.mean() - second.mean()
+    error = np.sqrt(max(first.var(ddof=1) / m + second.var(ddof=1) / n, 1e-12 * pooled.var()))
+    observed, tie = effect / error, 1e-7 * max(abs(effect / error), 1)
+    tail = min(np.sum(shuffled >= observed - tie), np.sum(shuffled <= observed + tie))
+    below, above = np.quantile(shuffled, [0.025, 0.975], method="nearest")
+    p_value = min(2 * (tail + 1) / (RESAMPLES + 1), 1)
+    return Estimate(effect, effect - above * error, effect - below * error, p_value)
+
+
+def _bins(ordered: Any) -> tuple[Any, Any, Any]:
+    """Near-equal values pooled, so that shuffling a million rows costs no more than a few hundred."""
+    edges = np.unique(ordered)
+    if len(edges) > 200:
+        by_rank = np.quantile(ordered, np.linspace(0, 1, 100))
+        edges = np.union1d(by_rank, np.linspace(ordered[0], ordered[-1], 100))
+    bins = np.unique(np.searchsorted(edges, ordered), return_inverse=True)[1]
+    counts = np.bincount(bins)
+    return counts, np.bincount(bins, ordered) / counts, np.bincount(bins, ordered**2) / counts

@@ -1,0 +1,144 @@
+"""Uncertainty for rows in time order, where one day resembles the next.
+
+Errors are taken to follow an AR(1) process. A short series says little about how strongly, and
+plugging in one estimate finds trends that are not there. So results are averaged over every
+strength, weighted by its restricted likelihood.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import optimize, signal, stats
+
+from .estimates import Estimate
+from .state import say
+
+# Even steps in the arcsine make the usual reference prior.
+STRENGTHS = np.sin(np.linspace(-0.3, np.pi / 2, 48, endpoint=False) + 0.02)
+MAX_BLOCKS = 60
+MIN_TIMES = 8
+NOTABLY_WIDER = 1.15
+
+
+@dataclass(frozen=True)
+class Errors:
+    """For each of STRENGTHS: how plausible it is, and the residual sum of squares under it."""
+
+    weights: Any
+    squares: Any
+    df: int
+
+    def variances(self, contrast: Any) -> Any:
+        """The variance of `contrast @ series` under each strength."""
+        carried = np.array([contrast @ signal.lfilter([1], [1, -phi], contrast) for phi in STRENGTHS])
+        return (2 * carried - contrast @ contrast) * self.squares / self.df / (1 - STRENGTHS**2)
+
+
+def fit(series: Any, design: Any) -> Errors:
+    """`design` must have full rank."""
+    df = len(series) - design.shape[1]
+    both = np.column_stack([design, series])
+    squares, likelihood = np.empty(len(STRENGTHS)), np.empty(len(STRENGTHS))
+    for i, phi in enumerate(STRENGTHS):
+        whitened = np.vstack([np.sqrt(1 - phi**2) * both[:1], both[1:] - phi * both[:-1]])
+        diagonal = np.maximum(np.abs(np.diag(np.linalg.qr(whitened, mode="r"))), 1e-150)
+        squares[i] = diagonal[-1] ** 2
+        likelihood[i] = np.log(1 - phi**2) / 2 - np.log(diagonal[:-1]).sum() - df * np.log(diagonal[-1])
+    weights = np.exp(likelihood - likelihood.max())
+    return Errors(weights / weights.sum(), squares, df)
+
+
+def estimate(effect: float, variances: Any, errors: Errors) -> Estimate:
+    spread = np.sqrt(np.maximum(variances, 1e-300))
+
+    def beyond(distance: float) -> float:
+        return float(errors.weights @ (2 * stats.t.sf(distance / spread, errors.df)))
+
+    widest = spread.max() * 20
+    half = optimize.brentq(lambda share: beyond(share * widest) - 0.05, 0, 1) * widest
+    return Estimate(effect, effect - half, effect + half, min(beyond(abs(effect)), 1))
+
+
+def widen(plain: Estimate, times: pd.Series | None, contrast: Any, residuals: Any, design: Any) -> Estimate:
+    """`plain`, unless time order makes it notably less certain. Its effect is `contrast @ outcome`."""
+    if times is None or not np.any(residuals):
+        return plain
+    ranks, distinct = pd.factorize(times, sort=True)
+    if len(distinct) < MIN_TIMES:
+        return plain
+    blocks = ranks * min(len(distinct), MAX_BLOCKS) // len(distinct)
+    sizes = np.bincount(blocks)
+
+    def means(values: Any) -> Any:
+        return np.bincount(blocks, values) / sizes
+
+    basis = _basis(np.column_stack([means(values) for values in np.asarray(design, dtype=float).T]))
+    df = len(sizes) - basis.shape[1]
+    if df < 4 or _blocks_are_alike(residuals, means(residuals)[blocks], df, len(blocks) - len(sizes)):
+        return plain
+    errors = fit(means(residuals), basis)
+    if len(blocks) < 2 * len(sizes) and errors.weights @ STRENGTHS < 0.1:
+        return plain
+    within = np.bincount(blocks, (contrast - means(contrast)[blocks]) * residuals)
+    wider = estimate(plain.effect, errors.variances(means(contrast) * sizes) + within @ within, errors)
+    if wider.width < NOTABLY_WIDER * plain.width:
+        return plain
+    low, high = min(wider.low, plain.low), max(wider.high, plain.high)
+    return Estimate(plain.effect, low, high, max(wider.p_value, plain.p_value), widened=True)
+
+
+def _blocks_are_alike(residuals: Any, block_means: Any, df: int, df_within: int) -> bool:
+    """Whether there are rows enough to see stretches of time differ, and they do not."""
+    within = np.sum((residuals - block_means) ** 2)
+    if df_within < df or not within:
+        return False
+    return bool(stats.f.sf(np.sum(block_means**2) / df / (within / df_within), df, df_within) > 0.02)
+
+
+def widen_groups(plain: Estimate, times: pd.Series | None, codes: Any, values: Any, sizes: Any) -> Estimate:
+    """The same for group means, each row weighing `sizes`. Group 0 minus group 1, if there are two."""
+    if times is None:
+        return plain
+    totals = np.bincount(codes, sizes)
+    residuals = values - (np.bincount(codes, values * sizes) / totals)[codes]
+    design = codes[:, None] == np.arange(len(totals))
+
+    def against_rest(group: int) -> Any:
+        return np.where(codes == group, sizes / totals[group], -sizes / (totals.sum() - totals[group]))
+
+    if len(totals) == 2:
+        return widen(plain, times, against_rest(0), residuals, design)
+    # Among more groups, the statistic shrinks by the mean design effect, after Rao and Scott.
+    effects = []
+    for group in np.argsort(-totals)[:5]:
+        contrast = against_rest(group)
+        half = 1.96 * np.sqrt(np.sum((contrast * residuals) ** 2))
+        wider = widen(Estimate(0, -half, half, 1), times, contrast, residuals, design)
+        effects.append((wider.width / (2 * half)) ** 2 if wider.widened else 1)
+    return deflate(plain, float(np.mean(effects)), len(totals) - 1)
+
+
+def deflate(plain: Estimate, design_effect: float, df: int) -> Estimate:
+    """An unsigned result whose rows are worth only 1 / `design_effect` of independent ones."""
+    if design_effect < NOTABLY_WIDER:
+        return plain
+    p_value = stats.chi2.sf(stats.chi2.isf(max(plain.p_value, 1e-300), df) / design_effect, df)
+    stretch = np.sqrt(design_effect)
+    low = 0 if p_value > 0.05 else max(plain.effect - (plain.effect - plain.low) * stretch, 0)
+    return Estimate(plain.effect, low, plain.effect + (plain.high - plain.effect) * stretch, p_value, True)
+
+
+def caveats(result: Estimate) -> list[str]:
+    note = say(
+        "Rows close in time may resemble each other, so the interval and p-value were widened.",
+        "時期の近い行は値が似ている可能性があるため、区間とp値を保守的に補正しました。",
+    )
+    return [note] if result.widened else []
+
+
+def _basis(design: Any) -> Any:
+    lengths = np.linalg.norm(design, axis=0)
+    left, strengths, _ = np.linalg.svd(design / np.where(lengths > 0, lengths, 1), full_matrices=False)
+    return left[:, strengths > 1e-9]
