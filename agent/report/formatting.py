@@ -4,6 +4,8 @@ import math
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 
+from agent.figures.units import column_unit
+
 Scalar = int | float | str | None
 
 MISSING = "n/a"
@@ -34,22 +36,42 @@ def format_number(value: Scalar, unit: str = "", name: str = "") -> str:
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return MISSING
     if value == int(value) and (isinstance(value, int) or abs(value) < 1e18):
-        is_label = _is_year(value, unit, name) or (not unit and _CODE_NAME.search(name))
-        return str(int(value)) if is_label else f"{int(value):,}"
+        return str(int(value)) if is_label(value, unit, name) else f"{int(value):,}"
     if not 1e-6 <= abs(value) < 1e18:
         return f"{value:.3g}"
     places = _places(value, unit)
-    # Half up, as a spreadsheet rounds, so that the two agree.
-    rounded = Decimal(repr(value)).quantize(Decimal(10) ** -places, ROUND_HALF_UP, Context(prec=40))
-    text = f"{rounded:,f}"
+    text = _rounded(value, places)
     keeps_zeros = places == 0 or (places == 2 and unit in _WITH_CENTS) or (places == 1 and unit == "%")
     return text if keeps_zeros else text.rstrip("0").rstrip(".")
+
+
+def format_column(cells: list[Scalar], heading: str) -> list[str]:
+    """A table's column, padded so that the decimal points line up."""
+    texts = ["" if cell is None else format_number(cell, column_unit(heading), heading) for cell in cells]
+    numbers = [
+        n for n, text in enumerate(texts) if text and not isinstance(cells[n], str) and "e" not in text
+    ]
+    places = max((len(texts[n].partition(".")[2]) for n in numbers), default=0)
+    if 0 < places <= 4:
+        for n in numbers:
+            texts[n] = _rounded(float(cells[n] or 0), places)
+    return texts
+
+
+def is_label(value: float, unit: str, name: str) -> bool:
+    """Whether the number is a year or an identifier, and so no amount."""
+    return _is_year(value, unit, name) or (not unit and _CODE_NAME.search(name) is not None)
 
 
 def format_p(p: float | None) -> str:
     if p is None:
         return MISSING
     return "< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+
+
+def _rounded(value: float, places: int) -> str:
+    """Half up, as a spreadsheet rounds, so that the two agree."""
+    return f"{Decimal(repr(value)).quantize(Decimal(10) ** -places, ROUND_HALF_UP, Context(prec=400)):,f}"
 
 
 def _is_year(value: float, unit: str, name: str) -> bool:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from agent.figures.evidence import row_label
+from agent.figures.units import column_unit
 from agent.models import Finding, ResultTable, TaskResult
 from agent.report.formatting import Scalar, format_number, format_p, format_value
 
@@ -23,6 +25,7 @@ class Citable:
     unit: str = ""
     kind: Literal["value", "statistic", "p", "cell"] = "value"
     measure: str = ""  # what it is a value of, which tells a year from an amount
+    record: str = ""  # the name of the value, finding or table that holds it
 
     @property
     def reference(self) -> str:
@@ -64,28 +67,30 @@ def _named(result: TaskResult) -> Iterator[Citable]:
         return
     task = result.number
     for value in {value.name: value for value in execution.values}.values():
-        yield Citable(task, value.name, value.value, value.unit, measure=value.name)
+        yield Citable(task, value.name, value.value, value.unit, measure=value.name, record=value.name)
     for finding in execution.findings:
         yield from _statistics(task, finding)
     if (judgement := result.judgement) and judgement.adjusted_p is not None:
-        yield Citable(task, f"{judgement.finding}.adjusted_p", judgement.adjusted_p, kind="p")
+        name = judgement.finding
+        yield Citable(task, f"{name}.adjusted_p", judgement.adjusted_p, kind="p", record=name)
     for table in execution.tables:
-        yield Citable(task, f"{table.name}.rows", table.rows, kind="statistic")
+        yield Citable(task, f"{table.name}.rows", table.rows, kind="statistic", record=table.name)
 
 
 def _statistics(task: int, finding: Finding) -> Iterator[Citable]:
     for field, value in (("effect", finding.effect), ("low", finding.low), ("high", finding.high)):
         if value is not None:
-            yield Citable(task, f"{finding.name}.{field}", value, finding.unit, "statistic")
+            yield Citable(
+                task, f"{finding.name}.{field}", value, finding.unit, "statistic", record=finding.name
+            )
     if finding.p_value is not None:
-        yield Citable(task, f"{finding.name}.p", finding.p_value, kind="p")
-    yield Citable(task, f"{finding.name}.n", finding.n, kind="statistic")
+        yield Citable(task, f"{finding.name}.p", finding.p_value, kind="p", record=finding.name)
+    yield Citable(task, f"{finding.name}.n", finding.n, kind="statistic", record=finding.name)
 
 
 def row_labels(table: ResultTable) -> list[str]:
     """Each row's first cell, or its position (`#3`) where that cell does not single it out."""
-    firsts = [row[0] if row else None for row in table.head]
-    labels = [str(int(c) if isinstance(c, float) and c.is_integer() else c) for c in firsts]
+    labels = [row_label(row) for row in table.head]
     counts = Counter(map(reference_key, labels))
     return [
         label if counts[reference_key(label)] == 1 and 0 < len(label) <= _LONGEST_SHOWN else f"#{position}"
@@ -96,7 +101,8 @@ def row_labels(table: ResultTable) -> list[str]:
 def _cells(task: int, table: ResultTable) -> Iterator[Citable]:
     for label, row in zip(row_labels(table), table.head, strict=True):
         for column, cell in zip(table.columns, row, strict=False):
-            yield Citable(task, f"{table.name}[{label}][{column}]", cell, kind="cell", measure=column)
+            name = f"{table.name}[{label}][{column}]"
+            yield Citable(task, name, cell, column_unit(column), "cell", column, table.name)
 
 
 def _listing(result: TaskResult, budget: int) -> list[str]:
@@ -111,7 +117,7 @@ def _listing(result: TaskResult, budget: int) -> list[str]:
 
 def _table_lines(task: int, table: ResultTable) -> list[str]:
     heading = f"{{{{{task}.{table.name}[ROW][COLUMN]}}}} ({len(table.head)} of {table.rows} rows)"
-    lines = [heading, "  columns: " + " | ".join(table.columns)]
+    lines = [heading, "  columns: " + " | ".join(table.columns)[:1000]]
     for label, row in zip(row_labels(table), table.head, strict=True):
         cells = (format_number(c, name=n)[:_LONGEST_SHOWN] for n, c in zip(table.columns, row, strict=False))
         lines.append(f"  [{label}]: " + " | ".join(cells))

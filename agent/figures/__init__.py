@@ -1,0 +1,1 @@
+"""The figure check: find the figures in prose, and trace each to what the code computed."""

@@ -1,0 +1,229 @@
+"""Follow the constants in a program, without running it, to the calls that record or print them."""
+
+import ast
+import builtins
+import operator
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice, product
+from typing import Any
+
+_LIBRARIES = {"pd", "np", "plt", "kit", *dir(builtins)}
+_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Pow: operator.pow,
+}
+_FILLS = {"append", "extend", "insert", "add", "update", "setdefault"}
+# Calls that hand on their arguments unchanged, and calls that hand on what they are called on.
+_WRAPS = {"str", "repr", "float", "int", "abs", "float64", "int64", "Decimal", "format", "join", "dumps"}
+_WRAPS |= {"dict", "list", "tuple", "zip", "sorted", "enumerate", "DataFrame", "Series", "array", "assign"}
+_WRAPS |= {"concat", "from_dict", "from_records"}
+_KEEPS = {"items", "values", "get", "pop", "item", "copy", "round", "astype", "head", "rename", "strip"}
+_KEEPS |= {"set_index", "reset_index", "sort_values", "iterrows", "itertuples", "tolist", "transpose"}
+_MAX_CALLS = 200
+
+
+@dataclass(frozen=True)
+class Flow:
+    """What an expression may hold."""
+
+    data: bool = False  # it depends on the user's tables
+    constants: frozenset[float | str] = frozenset()  # typed values that may be in it unchanged
+
+    @property
+    def numbers(self) -> list[float]:
+        return [constant for constant in self.constants if not isinstance(constant, str)]
+
+    @property
+    def texts(self) -> list[str]:
+        return [constant for constant in self.constants if isinstance(constant, str)]
+
+
+def merge(flows: Iterable[Flow]) -> Flow:
+    flows = list(flows)
+    return Flow(any(flow.data for flow in flows), frozenset().union(*(flow.constants for flow in flows)))
+
+
+@dataclass(frozen=True)
+class Output:
+    """A call that prints, or hands something to the kit."""
+
+    is_printed: bool
+    name: Flow
+    content: Flow
+    has_fixed_name: bool = False
+
+
+class Tracer:
+    def __init__(self) -> None:
+        self.outputs: list[Output] = []
+        self.thresholds: set[float] = set()  # what rows are compared with, as in df.age > 65
+        self._variables = dict.fromkeys(_LIBRARIES, Flow())
+        self._functions: dict[str, ast.FunctionDef] = {}
+        self._kit_names = {"kit"}
+        self._returns: list[Flow] = []
+        self._steering: Flow | None = None  # the conditions and loops that the statement stands in
+        self._calls = 0
+
+    def run(self, statements: Iterable[ast.AST]) -> None:
+        for statement in statements:
+            self._statement(statement)
+
+    def _statement(self, node: ast.AST) -> None:
+        match node:
+            case ast.Assign(targets=targets, value=value):
+                flow = self._value(value)
+                for target in targets:
+                    self._assign(target, flow)
+            case ast.AnnAssign(target=target, value=ast.expr() as value):
+                self._assign(target, self._value(value))
+            case ast.AugAssign(target=target, op=op, value=value):
+                flow = self._value(ast.BinOp(target, op, value))
+                self._assign(
+                    target, flow if self._steering is None else Flow(flow.data, frozenset(flow.texts))
+                )
+            case ast.For(target=target, iter=items):
+                self._assign(target, flow := self._value(items))
+                self._branch(flow, [*node.body, *node.orelse])
+            case ast.If(test=test) | ast.While(test=test):
+                self._branch(self._value(test), [*node.body, *node.orelse])
+            case ast.Try():
+                self._branch(Flow(), ast.iter_child_nodes(node))
+            case ast.FunctionDef(name=name):
+                self._functions[name] = node
+            case ast.Return(value=ast.expr() as value):
+                self._returns.append(merge([self._value(value), self._steering or Flow()]))
+            case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
+                for alias in aliases:
+                    self._variables[name := (alias.asname or alias.name).partition(".")[0]] = Flow()
+                    if "kit" in (alias.name, getattr(node, "module", None)):
+                        self._kit_names.add(name)
+            case ast.expr():
+                self._value(node)
+            case _:
+                self.run(ast.iter_child_nodes(node))
+
+    def _branch(self, condition: Flow, body: Iterable[ast.AST]) -> None:
+        outer = self._steering
+        self._steering = Flow(condition.data or bool(outer and outer.data))
+        self.run(body)
+        self._steering = outer
+
+    def _assign(self, target: ast.expr, flow: Flow, *, adds: bool = False) -> None:
+        match target:
+            case ast.Name(id=name):
+                keeps_old = adds or (self._steering is not None and name in self._variables)
+                old = self._value(target) if keeps_old else Flow()
+                self._variables[name] = merge([old, flow, self._steering or Flow()])
+            case ast.Tuple(elts=parts) | ast.List(elts=parts):
+                for part in parts:
+                    self._assign(part, flow)
+            case ast.Subscript(value=owner) | ast.Attribute(value=owner) | ast.Starred(value=owner):
+                if _root(owner) not in ("pd", "np", "plt", "kit"):
+                    self._assign(owner, flow, adds=True)
+
+    def _value(self, node: ast.AST) -> Flow:
+        match node:
+            case ast.Constant(value=value) if type(value) in (int, float, str):
+                return Flow(constants=frozenset([value if isinstance(value, str) else float(str(value))]))
+            case ast.Name(id=name):
+                return self._variables.get(name, Flow(data=True))
+            case ast.Call():
+                return self._call(node)
+            case ast.BinOp(left=left, op=op, right=right):
+                return _combine(self._value(left), op, self._value(right))
+            case ast.Subscript(value=owner, slice=key):
+                return merge([self._value(owner), Flow(self._value(key).data)])
+            case ast.Attribute(value=owner, attr="shape" | "size"):
+                return Flow(self._value(owner).data)
+            case ast.FormattedValue(value=inner):
+                return self._value(inner)
+            case ast.Compare(left=left, comparators=others):
+                sides = [self._value(side) for side in (left, *others)]
+                self.thresholds.update(number for side in sides if not side.data for number in side.numbers)
+                return Flow(merge(sides).data)
+            case ast.NamedExpr(target=target, value=inner):
+                self._assign(target, flow := self._value(inner))
+                return flow
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+                steering = []
+                for loop in node.generators:
+                    self._assign(loop.target, items := self._value(loop.iter))
+                    steering += [items, *map(self._value, loop.ifs)]
+                parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
+                return merge([Flow(merge(steering).data), *map(self._value, parts)])
+        return merge(map(self._value, ast.iter_child_nodes(node)))
+
+    def _call(self, node: ast.Call) -> Flow:
+        name = str(getattr(node.func, "attr", getattr(node.func, "id", "")))
+        positional = [self._value(argument) for argument in node.args]
+        named = {keyword.arg or "": self._value(keyword.value) for keyword in node.keywords}
+        if isinstance(node.func, ast.Name) and name in self._functions:
+            return self._inline(self._functions[name], positional, named)
+        owner, arguments = self._value(node.func), merge([*positional, *named.values()])
+        if name in ("print", "pprint", "display", "write"):
+            self.outputs.append(Output(True, Flow(), arguments))
+        elif _root(node.func) in self._kit_names:
+            return self._kit_call(name, node, positional, named)
+        elif name in _FILLS and isinstance(node.func, ast.Attribute):
+            self._assign(node.func, arguments)
+        data = owner.data or arguments.data or name.startswith(("read_", "load", "open"))
+        if name == "round" and _root(node.func) in ("round", "np") and positional:
+            places = [int(n) for flow in positional[1:] for n in flow.numbers if abs(n) < 20] or [0]
+            return Flow(data, positional[0].constants | {round(n, places[0]) for n in positional[0].numbers})
+        if name in _WRAPS:
+            return replace(merge([owner, arguments]), data=data)
+        return Flow(data, owner.constants if name in _KEEPS or name.startswith("to_") else frozenset())
+
+    def _kit_call(self, name: str, node: ast.Call, positional: list[Flow], named: dict[str, Flow]) -> Flow:
+        if name not in ("record", "export"):
+            content = Flow(merge([*positional, *named.values()]).data)
+            self.outputs.append(Output(False, named.get("name", Flow()), content, "name" in named))
+            return content
+        title = positional[0] if positional else named.get("name", Flow())
+        content = positional[1] if positional[1:] else named.get("value", named.get("frame", Flow(data=True)))
+        is_fixed = bool(node.args) and isinstance(node.args[0], ast.Constant)
+        self.outputs.append(Output(False, title, content, is_fixed))
+        return content
+
+    def _inline(self, function: ast.FunctionDef, positional: list[Flow], named: dict[str, Flow]) -> Flow:
+        self._calls += 1
+        if self._calls > _MAX_CALLS:
+            return Flow(data=True)
+        parameters = [parameter.arg for parameter in function.args.args]
+        defaults = zip(reversed(parameters), map(self._value, reversed(function.args.defaults)), strict=False)
+        bound = dict(defaults) | dict(zip(parameters, positional, strict=False)) | named
+        outer_variables, outer_returns = self._variables, self._returns
+        self._variables, self._returns = outer_variables | bound, []
+        del self._functions[function.name]  # a recursive call then counts as unknown
+        self.run(function.body)
+        self._functions[function.name] = function
+        returned = merge(self._returns)
+        # The function may have filled a list or a dict of its caller's.
+        changed = {name: merge([flow, self._variables[name]]) for name, flow in outer_variables.items()}
+        self._variables = outer_variables | {n: flow for n, flow in changed.items() if n not in bound}
+        self._returns = outer_returns
+        return returned
+
+
+def _combine(left: Flow, op: ast.operator, right: Flow) -> Flow:
+    both = merge([left, right])
+    if both.texts and isinstance(op, ast.Add | ast.Mod):
+        return both
+    results: set[float | str] = set()
+    if type(op) in _OPERATORS and not both.data:
+        for pair in islice(product(left.numbers, right.numbers), 400):
+            with suppress(ArithmeticError, TypeError):
+                results.add(float(_OPERATORS[type(op)](*pair)))
+    return Flow(both.data, frozenset(results))
+
+
+def _root(node: ast.expr) -> str:
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""

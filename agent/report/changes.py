@@ -1,0 +1,119 @@
+"""What moved when the same code ran on a new file."""
+
+import math
+from collections.abc import Iterator
+
+from agent.figures.units import PERCENT, standard_unit
+from agent.models import Language, Phrase, ResultTable, TaskResult
+from agent.report.describe import counted, describe_status
+from agent.report.formatting import format_number, is_label
+from agent.report.references import Citable, citables, row_labels
+
+_MAX_PER_TASK = 10
+_MAX_LABELS = 5
+
+
+def describe_changes(before: list[TaskResult], after: list[TaskResult], language: Language) -> list[str]:
+    """A line for each verdict, value and table cell that moved; one line saying so if none did."""
+    earlier = {result.number: result for result in before}
+    lines = []
+    for result in after:
+        changes = list(_changes(earlier[result.number], result)) if result.number in earlier else []
+        if (hidden := len(changes) - _MAX_PER_TASK) > 0:
+            changes[_MAX_PER_TASK:] = [Phrase(en=counted(hidden, "more change"), ja=f"ほか{hidden}件の変化")]
+        task = Phrase(en=f"Task {result.number}: ", ja=f"タスク{result.number}：").say(language)
+        lines += [(task if len(after) > 1 else "") + change.say(language) for change in changes]
+    same = Phrase(en="No recorded result changed.", ja="記録された結果に変化はありません。")
+    return lines or [same.say(language)]
+
+
+def _changes(old: TaskResult, new: TaskResult) -> Iterator[Phrase]:
+    if describe_status(old, "en") != describe_status(new, "en"):
+        yield Phrase(
+            en=f"{describe_status(old, 'en')} → {describe_status(new, 'en')}",
+            ja=f"{describe_status(old, 'ja')} → {describe_status(new, 'ja')}",
+        )
+    if not (old.execution and new.execution):
+        return
+    old_values, new_values = _values(old), _values(new)
+    for name in new_values | old_values:
+        yield from _moved(name, old_values.get(name), new_values.get(name))
+    old_tables = {table.name: table for table in old.execution.tables}
+    for table in new.execution.tables:
+        if table.name in old_tables:
+            yield from _rows(old_tables[table.name], table)
+    old_cells, new_cells = _cells(old), _cells(new)
+    for name in filter(old_cells.__contains__, new_cells):
+        yield from _moved(name, old_cells[name], new_cells[name])
+
+
+def _values(result: TaskResult) -> dict[str, Citable]:
+    return {c.record: c for c in citables(result) if c.kind == "value" or c.name == f"{c.record}.effect"}
+
+
+def _cells(result: TaskResult) -> dict[str, Citable]:
+    """Only rows with a label of their own: the third row of two files is not the same thing."""
+    tables = result.execution.tables if result.execution else []
+    cells = {citable.name: citable for citable in citables(result)}
+    return {
+        f"{table.name}, {label}" + (f", {column}" if len(table.columns) > 2 else ""): cells[name]
+        for table in tables
+        if not table.deliver
+        for label in _labels(table)
+        for column in table.columns[1:]
+        if (name := f"{table.name}[{label}][{column}]") in cells
+    }
+
+
+def _labels(table: ResultTable) -> list[str]:
+    return [label for position, label in enumerate(row_labels(table), 1) if label != f"#{position}"]
+
+
+def _rows(old: ResultTable, new: ResultTable) -> Iterator[Phrase]:
+    name = new.name
+    if old.rows != new.rows:
+        yield Phrase(
+            en=f"{name}: {old.rows:,} → {new.rows:,} rows", ja=f"{name}：{old.rows:,}行 → {new.rows:,}行"
+        )
+    is_whole = all(table.rows == len(_labels(table)) for table in (old, new))
+    if is_whole and not new.deliver:
+        if added := _only_in(new, old):
+            yield Phrase(en=f"{name}: new: {added}", ja=f"{name}：新規：{added}")
+        if gone := _only_in(old, new):
+            yield Phrase(en=f"{name}: no longer there: {gone}", ja=f"{name}：今回なし：{gone}")
+    elif old.head != new.head or (old.rows > len(old.head) and not new.deliver):
+        yield Phrase(en=f"{name}: not every row was compared", ja=f"{name}：一部の行は比較していません")
+
+
+def _only_in(table: ResultTable, other: ResultTable) -> str:
+    others = set(_labels(other))
+    labels = [label for label in _labels(table) if label not in others]
+    return ", ".join(labels[:_MAX_LABELS]) + (" …" if len(labels) > _MAX_LABELS else "")
+
+
+def _moved(name: str, old: Citable | None, new: Citable | None) -> Iterator[Phrase]:
+    if old and new and old.text != new.text:
+        size = _size(old, new)
+        move = f"{old.text} → {new.text}"
+        yield Phrase(en=f"{name}: {move}{size.en}", ja=f"{name}：{move}{size.ja}")
+    elif new and not old:
+        yield Phrase(en=f"{name}: {new.text} (new)", ja=f"{name}：{new.text}（新規）")
+    elif old and not new:
+        yield Phrase(
+            en=f"{name}: no longer there (was {old.text})", ja=f"{name}：今回なし（前回は{old.text}）"
+        )
+
+
+def _size(old: Citable, new: Citable) -> Phrase:
+    """The move in points for a percentage, and in percent for a positive amount."""
+    first, second = old.value, new.value
+    if isinstance(first, int | float) and isinstance(second, int | float) and old.unit == new.unit:
+        sign = "+" if second > first else ""
+        if standard_unit(new.unit) == PERCENT:
+            points = sign + format_number(second - first, "%")
+            return Phrase(en=f" ({points} points)", ja=f"（{points}ポイント）")
+        is_amount = new.kind != "statistic" and not is_label(second, new.unit, new.measure)
+        if is_amount and first > 0 and second >= 0 and math.isfinite(percent := (second / first - 1) * 100):
+            change = f"{percent:+,.1f}%" if abs(percent) >= 0.1 else f"{sign}{format_number(percent, '%')}%"
+            return Phrase(en=f" ({change})", ja=f"（{change}）")
+    return Phrase(en="", ja="")

@@ -1,0 +1,126 @@
+"""Check one version of the prose: trace its figures, mark what fails, and say why for the rewrite."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from agent.figures.evidence import WARNING_SIGN, Evidence
+from agent.figures.matching import Fact, Origin
+from agent.figures.parsing import find_figures
+from agent.figures.text import sentence_spans
+from agent.figures.wording import Overclaim, Wording
+from agent.models import Analysis, Language, Phrase
+from agent.report.filling import Cited, Part, Unknown
+from agent.report.story import Trace
+
+UNVERIFIED = Phrase(en="unverified", ja="未確認")
+_NO_RESULT = Phrase(en="no such result", ja="該当する結果なし")
+_OVERCLAIMS: dict[Overclaim, tuple[Phrase, str]] = {
+    "inconclusive": (
+        Phrase(en="not shown: the test was inconclusive", ja="検定では判断できていません"),
+        "The verdict is inconclusive. Say that the data cannot tell, and give the estimate and its interval.",
+    ),
+    "contradicted": (
+        Phrase(en="the test did not support this", ja="検定はこれを支持していません"),
+        "The hypothesis was not supported. Say what the verdict is.",
+    ),
+    "untested": (
+        Phrase(en="no test showed this", ja="検定による裏付けはありません"),
+        "No test showed significance. Describe the figures without that claim.",
+    ),
+    "causal": (
+        Phrase(en="the data does not show the cause", ja="因果関係はこのデータでは示せません"),
+        "The data is observational. Say what goes together or accounts for what, not what causes what.",
+    ),
+}
+
+
+def mark(reason: Phrase, language: Language) -> str:
+    return f"（{WARNING_SIGN}{reason.ja}）" if language == "ja" else f" ({WARNING_SIGN} {reason.en})"
+
+
+@dataclass
+class _Passage:
+    text: str = ""
+    filled: list[tuple[int, int]] = field(default_factory=list)
+    marks: list[tuple[int, Phrase]] = field(default_factory=list)
+    sources: list[tuple[int, Trace]] = field(default_factory=list)
+
+
+class Checker:
+    def __init__(self, analysis: Analysis, evidence: Evidence) -> None:
+        self._language = analysis.brief.language
+        self._evidence = evidence
+        self._wording = Wording(analysis, evidence.has_small_p)
+        self.traces: list[Trace] = []
+        self.unverified: list[str] = []
+        self.objections: list[str] = []
+
+    def check(self, parts: Sequence[Part], task: int | None = None, *, is_a_claim: bool = True) -> str:
+        """The finished text. Limits and advice are not claims: only their figures are checked."""
+        passage = _Passage()
+        for part in parts:
+            self._append(passage, part)
+        self._check_figures(passage, task)
+        if is_a_claim:
+            self._check_wording(passage, task)
+        self.traces += [trace for _, trace in sorted(passage.sources, key=lambda source: source[0])]
+        text = passage.text
+        for position, reason in sorted(passage.marks, key=lambda marked: -marked[0]):
+            text = text[:position] + mark(reason, self._language) + text[position:]
+        return text.strip()
+
+    def _append(self, passage: _Passage, part: Part) -> None:
+        if isinstance(part, str):
+            passage.text += part
+            return
+        start = len(passage.text)
+        passage.text += "?" if isinstance(part, Unknown) else part.text
+        passage.filled.append((start, end := len(passage.text)))
+        if isinstance(part, Unknown):
+            reference = f"{{{{{part.reference}}}}}"
+            passage.marks.append((end, _NO_RESULT))
+            self._refuse(reference, f"{reference} is not among the references. Copy one exactly, or drop it.")
+        elif fault := part.misuse or self._typed(part):
+            passage.marks.append((end, UNVERIFIED))
+            self._refuse(part.text, f"{part.citable.reference} {fault}.")
+        elif isinstance(part.citable.value, int | float) or find_figures(part.text):
+            origin: Origin = "table" if part.citable.kind == "cell" else "recorded"
+            trace = Trace(
+                figure=part.citable.text, origin=origin, task=part.citable.task, name=part.citable.name
+            )
+            passage.sources.append((start, trace))
+
+    def _typed(self, cited: Cited) -> str:
+        is_typed = self._evidence.is_typed(cited.citable.task, cited.citable.record, cited.citable.value)
+        return "was typed into the code, not computed from the data. Leave it out" if is_typed else ""
+
+    def _check_figures(self, passage: _Passage, task: int | None) -> None:
+        for figure, fact in self._evidence.check(passage.text, passage.filled, task):
+            written = passage.text[figure.start : figure.end]
+            if fact is None:
+                passage.marks.append((figure.end, UNVERIFIED))
+                context = passage.text[max(0, figure.start - 40) : figure.end + 40]
+                advice = "matches nothing that the code computed. Cite a reference, or drop the figure"
+                self._refuse(written, f'{written} in "{context}" {advice}.')
+            elif fact.origin != "threshold":
+                trace = Trace(figure=written, origin=fact.origin, task=fact.task, name=_name(fact))
+                passage.sources.append((figure.start, trace))
+
+    def _check_wording(self, passage: _Passage, task: int | None) -> None:
+        for start, end in sentence_spans(passage.text):
+            sentence = passage.text[start:end]
+            cited = {trace.task for at, trace in passage.sources if start <= at < end and trace.task}
+            if overclaim := self._wording.overclaim(sentence, passage.text, {task} if task else cited):
+                reason, advice = _OVERCLAIMS[overclaim]
+                passage.marks.append((start + len(sentence.rstrip(".。!！\n ")), reason))
+                self.objections.append(f'"{sentence.strip()}" claims too much. {advice}')
+
+    def _refuse(self, figure: str, objection: str) -> None:
+        self.unverified.append(figure)
+        self.objections.append(objection)
+
+
+def _name(fact: Fact) -> str:
+    if fact.origin == "table":
+        return f"{fact.table}[{fact.row}][{fact.name}]" if fact.row else f"{fact.table}[{fact.name}]"
+    return fact.name if fact.origin == "recorded" else ""

@@ -1,0 +1,99 @@
+"""The short lines that the thread, the terminal and the report share."""
+
+from agent.figures.evidence import WARNING_SIGN
+from agent.models import Language, Outcome, Phrase, RowUse, TaskResult, Usage, Verdict
+from agent.report.story import Story
+
+_STATUSES: dict[Outcome | Verdict, Phrase] = {
+    "supported": Phrase(en="Supported", ja="仮説を支持"),
+    "contradicted": Phrase(en="Contradicted", ja="仮説と逆の結果"),
+    "inconclusive": Phrase(en="Inconclusive", ja="判断できず"),
+    "done": Phrase(en="Done", ja="完了"),
+    "blocked": Phrase(en="Blocked", ja="実行を停止"),
+    "needs_person": Phrase(en="Needs a person", ja="要確認"),
+    "skipped": Phrase(en="Skipped", ja="スキップ"),
+    "cancelled": Phrase(en="Cancelled", ja="キャンセル"),
+}
+_MAX_ROW_USES = 3
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def describe_check(story: Story, language: Language) -> str:
+    """How many figures were traced, and how many could not be."""
+    checked, failed = story.checked, len(story.unverified)
+    if not checked and not failed:
+        return Phrase(en="No figures to check", ja="照合する数値はありません").say(language)
+    against = Phrase(en="the code's output", ja="コードの出力")
+    if any(trace.task is None for trace in story.traces):
+        against = Phrase(
+            en="the code's output, the data and the request", ja="コードの出力・データ・依頼内容"
+        )
+    line = Phrase(
+        en=f"{counted(checked, 'figure')} checked against {against.en}",
+        ja=f"{checked:,}件の数値を{against.ja}と照合済み",
+    )
+    warning = Phrase(
+        en=f"; {failed:,} more could not be verified (marked {WARNING_SIGN})",
+        ja=f"。ほかに{failed:,}件は確認できませんでした（{WARNING_SIGN}印）",
+    )
+    if not checked:
+        return Phrase(
+            en=f"{counted(failed, 'figure')} could not be verified (marked {WARNING_SIGN})",
+            ja=f"{failed:,}件の数値を確認できませんでした（{WARNING_SIGN}印）",
+        ).say(language)
+    return line.say(language) + (warning.say(language) if failed else "")
+
+
+def describe_rows(result: TaskResult, language: Language) -> str:
+    """Rows used out of rows read, and why the others were left out; "" if the code did not say."""
+    uses = result.execution.row_use if result.execution else []
+    names_table = len({use.table for use in uses}) > 1
+    lines = list(dict.fromkeys(_rows(use, names_table).say(language) for use in uses))
+    if (hidden := len(lines) - _MAX_ROW_USES) > 0:
+        more = Phrase(en=counted(hidden, "more selection"), ja=f"ほか{hidden}通りの絞り込み")
+        lines[_MAX_ROW_USES:] = [more.say(language)]
+    return " / ".join(lines)
+
+
+def _rows(use: RowUse, names_table: bool) -> Phrase:
+    if use.used == use.read:
+        en, ja = f"All {counted(use.read, 'row')} used", f"全{use.read:,}行を使用"
+    else:
+        en, ja = f"{use.used:,} of {counted(use.read, 'row')} used", f"{use.read:,}行中{use.used:,}行を使用"
+    if use.left_out:
+        en += "; left out: " + ", ".join(f"{left.rows:,} ({left.reason})" for left in use.left_out)
+        ja += "（除外：" + "、".join(f"{left.reason} {left.rows:,}行" for left in use.left_out) + "）"
+    en, ja = ". ".join([en, *use.notes]), "。".join([ja, *use.notes])
+    return Phrase(en=f"{use.table}: {en}", ja=f"{use.table}：{ja}") if names_table else Phrase(en=en, ja=ja)
+
+
+def describe_status(result: TaskResult, language: Language) -> str:
+    """The verdict, or the status where there is none."""
+    judgement = result.judgement if result.status == "done" else None
+    status = _STATUSES[judgement.verdict if judgement else result.status]
+    # A follow-up has no approved rule for support, so its tests were chosen after seeing the data.
+    if judgement and judgement.tests > 1 and result.task.support is None:
+        status = Phrase(
+            en=f"{status.en} (exploratory: {judgement.tests} tests tried)",
+            ja=f"{status.ja}（探索的分析：{judgement.tests}件の検定を試行）",
+        )
+    return status.say(language)
+
+
+def describe_usage(usage: Usage, language: Language) -> str:
+    if not usage.calls:
+        return Phrase(en="No model calls", ja="モデルの呼び出しなし").say(language)
+    tokens = usage.input_tokens + usage.output_tokens
+    if usage.cost_usd is None:
+        cost = Phrase(en="cost unknown", ja="費用は不明")
+    elif 0 < usage.cost_usd < 0.01:
+        cost = Phrase(en="under $0.01", ja="$0.01未満")
+    else:
+        cost = Phrase(en=f"${usage.cost_usd:,.2f}", ja=f"${usage.cost_usd:,.2f}")
+    return Phrase(
+        en=f"{counted(usage.calls, 'model call')}, {counted(tokens, 'token')}, {cost.en}",
+        ja=f"モデル呼び出し{usage.calls:,}回、{tokens:,}トークン、{cost.ja}",
+    ).say(language)

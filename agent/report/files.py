@@ -1,0 +1,75 @@
+"""Write a run's report and its attachments into one flat folder."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from agent.models import Analysis, Usage
+from agent.report.html import to_html
+from agent.report.layout import lay_out, title
+from agent.report.markdown import to_markdown
+from agent.report.notebook import to_notebook
+from agent.report.story import Story
+
+_MARKDOWN, _HTML, _NOTEBOOK = "report.md", "report.html", "analysis.ipynb"
+
+
+class ReportFiles(BaseModel):
+    """Names of files in the report's folder."""
+
+    report: str = _MARKDOWN
+    charts: list[str] = []
+    deliveries: list[str] = []  # rows that the user asked for
+    extras: list[str] = []  # the HTML report, the notebook and the other tables
+
+
+def write_report(
+    analysis: Analysis, story: Story, *, root: Path, out: Path, usage: Usage, changes: Sequence[str] = ()
+) -> ReportFiles:
+    """`root` is the folder that attempts' folders are relative to. Writing twice gives the same files."""
+    out.mkdir(parents=True, exist_ok=True)
+    files = ReportFiles(extras=[_HTML, _NOTEBOOK])
+    names: dict[tuple[int, str], str] = {}
+    for result in analysis.results:
+        if not (execution := result.execution):
+            continue
+        folder = (root / result.attempts[-1].folder).resolve()
+        attachments = [
+            (c.file, c.title or "chart", ".png", files.charts) for c in execution.charts if not c.blank
+        ]
+        attachments += [
+            (table.file, table.name, ".csv", files.deliveries if table.deliver else files.extras)
+            for table in execution.tables
+        ]
+        for file, caption, suffix, group in attachments:
+            source = (folder / file).resolve()
+            # The name came out of the sandbox, so it is not trusted to stay in its folder.
+            if source.is_relative_to(folder) and source.is_file():
+                name = names[result.number, file] = _unused_name(result.number, caption, suffix, names)
+                shutil.copyfile(source, out / name)
+                group.append(name)
+    blocks = lay_out(analysis, story, names, usage, changes)
+    documents = {
+        _MARKDOWN: to_markdown(blocks),
+        _HTML: to_html(blocks, title(analysis), analysis.brief.language, out),
+        _NOTEBOOK: to_notebook(analysis),
+    }
+    for name, text in documents.items():
+        (out / name).write_text(text, encoding="utf-8", errors="replace")
+    return files
+
+
+def _unused_name(task: int, caption: str, suffix: str, names: dict[tuple[int, str], str]) -> str:
+    """ASCII only: such a name survives Slack, links and zip files unchanged."""
+    slug = "-".join(re.findall(r"[a-z0-9]+", caption.casefold()))[:40].strip("-")
+    if not caption.isascii() and len(slug) < len(caption) / 2:
+        slug = ""
+    stem = f"{task}-{slug or ('chart' if suffix == '.png' else 'table')}"
+    name, number = stem + suffix, 1
+    while name in names.values():
+        number += 1
+        name = f"{stem}-{number}{suffix}"
+    return name

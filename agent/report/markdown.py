@@ -1,0 +1,51 @@
+"""Blocks as Markdown in which no text can become a tag, a link, an image or a heading."""
+
+import re
+
+from agent.report.document import Block, Bullets, Grid, Heading, Image, Links, Paragraph
+
+_UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORD = re.compile(r"([!-_a-{}~]+)")  # printable ASCII but for the backtick and the bar
+_AUTOLINK = re.compile(r"(?i)://|www\.|[\w.+-]@[\w-]+\.|mailto:|xmpp:")
+# Only what could act as markup is escaped, because people also read this file unrendered.
+_MARKUP = re.compile(r"[\\`*\[\]|~]|<(?! )|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|#(?=#*$)|!$")
+_OPENS_A_BLOCK = re.compile(r"^(?:(?=[#>=]|[-+](?![\w$¥€£]))|\d+(?=[.)](?: |$)))")
+
+
+def to_markdown(blocks: list[Block]) -> str:
+    return "\n\n".join(map(_block, blocks)) + "\n"
+
+
+def visible(text: str) -> str:
+    """One line, without the characters that hide or reorder text."""
+    return " ".join(_UNSEEN.sub("", text).split())
+
+
+def escape(text: str) -> str:
+    # Renderers link a bare address whatever is escaped in it, but never one set as code.
+    pieces, plain = [], ""
+    for piece in _WORD.split(visible(text)):
+        if _AUTOLINK.search(piece):
+            pieces += [_MARKUP.sub(r"\\\g<0>", plain), f"`{piece}`"]
+            plain = ""
+        else:
+            plain += piece
+    return _OPENS_A_BLOCK.sub(r"\g<0>\\", "".join(pieces) + _MARKUP.sub(r"\\\g<0>", plain))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(level, text):
+            return f"{'#' * level} {escape(text)}"
+        case Paragraph(text, label):
+            return f"**{escape(label)}** {escape(text)}".rstrip() if label else escape(text)
+        case Bullets(items):
+            return "\n".join(f"- {escape(item)}" for item in items)
+        case Grid(columns, rows, numeric):
+            rule = ["---:" if is_numeric else "---" for is_numeric in numeric]
+            lines = [map(escape, columns), rule, *(map(escape, row) for row in rows)]
+            return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+        case Image(file, description):
+            return f"![{escape(description)}]({file})"
+        case Links(links):
+            return "\n".join(f"- [{escape(link.text)}]({link.target})" for link in links)

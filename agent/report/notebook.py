@@ -1,0 +1,106 @@
+"""A notebook that reproduces the recorded values from the original files."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from agent.models import Analysis, Phrase, Table, TaskResult
+from agent.report.describe import describe_status
+from agent.report.document import Block, Bullets, Heading, Paragraph
+from agent.report.layout import title
+from agent.report.markdown import to_markdown
+
+_HOW_TO_RUN = Phrase(
+    en="To reproduce the report's values, run every cell in a Python environment that has Threadsheet "
+    "installed. The code was generated and runs here without a sandbox, so read it first. "
+    "Put these files beside the notebook:",
+    ja="レポートの数値を再現するには、Threadsheetをインストールした Python 環境ですべてのセルを実行してください。"
+    "コードは自動生成されたもので、ここではサンドボックスなしで動くため、実行前に内容を確認してください。"
+    "次のファイルをノートブックと同じフォルダに置きます。",
+)
+_SETUP = '''\
+import sys
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from noto_cjk_sans_jp_regular import FONT_PATH
+
+from agent import kit
+from agent.models import ReadOptions
+from agent.tables.load import load_frames
+
+sys.modules["kit"] = kit  # the tasks may `import kit`
+kit.style.apply(str(FONT_PATH))
+
+
+def read_table(file, position, **options):
+    """The table exactly as Threadsheet read it."""
+    return list(load_frames(Path(file), ReadOptions(**options)).values())[position]
+
+
+ORIGINAL_TABLES = {{
+{tables}}}
+RECORDED = {{}}
+
+
+def start_task():
+    """Every task starts from fresh tables."""
+    global df, tables
+    plt.close("all")
+    tables = {{name: frame.copy() for name, frame in ORIGINAL_TABLES.items()}}
+    df = next(iter(tables.values()), None)
+    kit.session.begin(tables, {language!r})
+
+
+def show_results(task):
+    RECORDED[task] = results = kit.session.collect(Path(f"task-{{task}}"))
+    for kind in ("values", "findings"):
+        if results[kind]:
+            display(pd.DataFrame(results[kind]))
+    for table in results["tables"]:
+        display(pd.DataFrame(table["head"], columns=table["columns"]))'''
+
+
+def to_notebook(analysis: Analysis) -> str:
+    from nbformat import v4  # slow to import, and needed only here
+
+    new_cell = {"markdown": v4.new_markdown_cell, "code": v4.new_code_cell}
+    cells = [new_cell[kind](source, id=f"cell-{n}") for n, (kind, source) in enumerate(_cells(analysis))]  # type: ignore[no-untyped-call]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return str(v4.writes(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})))  # type: ignore[no-untyped-call]
+
+
+def _cells(analysis: Analysis) -> Iterator[tuple[str, str]]:
+    brief = analysis.brief
+    files = list(dict.fromkeys(table.source for table in brief.tables))
+    yield _text(Heading(1, title(analysis)), Paragraph(_HOW_TO_RUN.say(brief.language)), Bullets(files))
+    yield "code", _SETUP.format(tables="".join(_readings(brief.tables)), language=brief.language)
+    earlier = [code for exchange in brief.history for code in exchange.code] if brief.is_follow_up else []
+    for result in analysis.results:
+        status = describe_status(result, brief.language)
+        yield _text(Heading(2, f"{result.number}. {result.task.hypothesis}"), Paragraph(status))
+        if result.execution:
+            yield from (("code", source) for source in _task_code(result, earlier, brief.language))
+
+
+def _text(*blocks: Block) -> tuple[str, str]:
+    return "markdown", to_markdown(list(blocks)).replace("$", "\\$").rstrip()  # $ would start a formula
+
+
+def _readings(tables: list[Table]) -> Iterator[str]:
+    positions: Counter[tuple[str, str]] = Counter()
+    for table in tables:
+        options = table.options.model_dump(exclude_none=True)
+        key = (table.source, str(options))
+        arguments = [repr(table.source), str(positions[key]), *(f"{k}={v!r}" for k, v in options.items())]
+        positions[key] += 1
+        yield f"    {table.name!r}: read_table({', '.join(arguments)}),\n"
+
+
+def _task_code(result: TaskResult, earlier: list[str], language: str) -> Iterator[str]:
+    yield "start_task()"
+    for code in earlier:
+        yield from (code, "start_task()")
+    yield result.attempts[-1].program.code
+    yield f"show_results({result.number})"

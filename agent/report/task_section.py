@@ -1,0 +1,157 @@
+"""One task in the report: what was planned, what came out, and what it rests on."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from agent.figures.evidence import Evidence
+from agent.models import Execution, Finding, Language, Phrase, ResultTable, TaskResult
+from agent.report.checking import UNVERIFIED, mark
+from agent.report.describe import describe_rows, describe_status
+from agent.report.document import Block, Bullets, Grid, Heading, Image, Link, Links, Paragraph
+from agent.report.formatting import MISSING, Scalar, format_column, format_p, format_value
+
+FileNames = Mapping[tuple[int, str], str]  # from a task and its file to the name beside the report
+
+_MAX_ROWS = 15
+_MAX_COLUMNS = 8
+_MAX_TABLES = 4
+_RULE = Phrase(en="Counts as support:", ja="支持とみなす条件：")
+_ROWS = Phrase(en="Rows:", ja="使用した行：")
+_FILTERS = Phrase(en="Filters:", ja="絞り込み：")
+_METHOD = Phrase(en="Method:", ja="手法：")
+_CHART = Phrase(en="Chart", ja="グラフ")
+_VALUE_COLUMNS = (Phrase(en="Measure", ja="項目"), Phrase(en="Value", ja="値"))
+_TEST_COLUMNS = (
+    Phrase(en="What was measured", ja="測定した量"),
+    Phrase(en="Estimate", ja="推定値"),
+    Phrase(en="95% interval", ja="95%区間"),
+    Phrase(en="p", ja="p値"),
+    Phrase(en="n", ja="n"),
+)
+
+
+@dataclass(frozen=True)
+class TaskSection:
+    result: TaskResult
+    evidence: Evidence
+    files: FileNames
+    language: Language
+
+    def blocks(self, line: str) -> Iterator[Block]:
+        result, say = self.result, self._say
+        yield Heading(3, say(self._title()))
+        status = describe_status(result, self.language)
+        if not (execution := result.execution):
+            yield Paragraph("" if line.rstrip(".。") == status else line, status, "unfinished")
+        elif result.judgement:
+            yield Paragraph(line, status, result.judgement.verdict)
+        else:
+            yield Paragraph(line)
+        yield from self._planned()
+        if execution:
+            for chart in execution.charts:
+                if name := self.files.get((result.number, chart.file)):
+                    yield Image(name, chart.title or say(_CHART))
+            yield from self._tests(execution)
+            yield from self._values(execution, line)
+            yield from self._tables(execution)
+            yield from self._rows()
+
+    def _say(self, phrase: Phrase) -> str:
+        return phrase.say(self.language)
+
+    def _title(self) -> Phrase:
+        number, task = self.result.number, self.result.task
+        if task.support:  # a claim under test must not read as a finding
+            return Phrase(
+                en=f"{number}. Hypothesis: {task.hypothesis}", ja=f"{number}. 仮説：{task.hypothesis}"
+            )
+        return Phrase(en=f"{number}. {task.hypothesis}", ja=f"{number}. {task.hypothesis}")
+
+    def _planned(self) -> Iterator[Block]:
+        task = self.result.task
+        checked = self.evidence.check(task.hypothesis, task=self.result.number)
+        if guesses := ", ".join(task.hypothesis[f.start : f.end] for f, fact in checked if fact is None):
+            caution = Phrase(
+                en=f"Written before the analysis ran, and not a result: {guesses} in the heading.",
+                ja=f"見出しの「{guesses}」は分析前の計画に書かれた数値で、分析結果ではありません。",
+            )
+            yield Paragraph(self._say(caution), style="note")
+        if task.support:
+            yield Paragraph(task.support.rule, self._say(_RULE), "note")
+
+    def _tests(self, execution: Execution) -> Iterator[Block]:
+        if not (findings := execution.findings):
+            return
+        rows = [self._test(finding, named=len(findings) > 1) for finding in findings]
+        yield Grid([self._say(column) for column in _TEST_COLUMNS], rows, [False, True, True, True, True])
+        methods = "; ".join(dict.fromkeys(finding.method for finding in findings))
+        yield Paragraph(methods, self._say(_METHOD), "note")
+        if (judgement := self.result.judgement) and judgement.adjusted_p is not None and judgement.tests > 1:
+            p, tests = format_p(judgement.adjusted_p), judgement.tests
+            p = p if p.startswith("<") else f"= {p}"
+            correction = Phrase(
+                en=f"The verdict rests on “{judgement.finding}”. Adjusted for all {tests} tests made, p {p}.",
+                ja=f"判定は「{judgement.finding}」に基づきます。実施した{tests}件の検定で補正すると p {p} です。",
+            )
+            yield Paragraph(self._say(correction), style="note")
+        if caveats := list(dict.fromkeys(caveat for finding in findings for caveat in finding.caveats)):
+            yield Bullets(caveats)
+
+    def _test(self, finding: Finding, named: bool) -> list[str]:
+        ends = [format_value(end, finding.unit) for end in (finding.low, finding.high)]
+        return [
+            f"{finding.name}: {finding.effect_name}" if named else finding.effect_name,
+            self._marked(format_value(finding.effect, finding.unit), finding.name, finding.effect),
+            MISSING if MISSING in ends else self._say(Phrase(en=" to ", ja=" 〜 ")).join(ends),
+            format_p(finding.p_value),
+            f"{finding.n:,}",
+        ]
+
+    def _values(self, execution: Execution, line: str) -> Iterator[Block]:
+        """Shown only if there is more than the task's line has already said."""
+        shown = [(value, format_value(value.value, value.unit, value.name)) for value in execution.values]
+        if any(text not in line for _, text in shown):
+            rows = [[value.name, self._marked(text, value.name, value.value)] for value, text in shown]
+            is_short = all(len(text) <= 40 for _, text in shown)
+            yield Grid([self._say(column) for column in _VALUE_COLUMNS], rows, [False, is_short])
+
+    def _tables(self, execution: Execution) -> Iterator[Block]:
+        # Rows that the user asked for may be personal, so they stay in their own file.
+        for table in [table for table in execution.tables if table.head and not table.deliver][:_MAX_TABLES]:
+            yield from self._table(table)
+        links = []
+        for table in execution.tables:
+            if name := self.files.get((self.result.number, table.file)):
+                size = Phrase(en=f"{table.rows:,} row{'s' * (table.rows != 1)}", ja=f"{table.rows:,}行")
+                links.append(Link(f"{name} ({table.name}, {self._say(size)})", name))
+        if links:
+            yield Links(links)
+
+    def _table(self, table: ResultTable) -> Iterator[Block]:
+        head, names = table.head[:_MAX_ROWS], table.columns[:_MAX_COLUMNS]
+        columns = [[row[n] if n < len(row) else None for row in head] for n in range(len(names))]
+        texts = [format_column(cells, name) for name, cells in zip(names, columns, strict=True)]
+        for cells, written in list(zip(columns, texts, strict=True))[len(names) > 1 :]:
+            written[:] = [
+                self._marked(text, table.name, cell) for cell, text in zip(cells, written, strict=True)
+            ]
+        extent = Phrase(en="", ja="")
+        if len(head) < table.rows or len(names) < len(table.columns):
+            extent = Phrase(
+                en=f"(first {len(head)} of {table.rows:,} rows, {len(names)} columns; all are in the CSV)",
+                ja=f"（{table.rows:,}行中、先頭の{len(head)}行・{len(names)}列。全体はCSVにあります）",
+            )
+        yield Paragraph(self._say(extent), table.name)
+        numeric = [not any(isinstance(cell, str) for cell in cells) for cells in columns]
+        yield Grid(names, [list(row) for row in zip(*texts, strict=True)], numeric)
+
+    def _rows(self) -> Iterator[Block]:
+        if rows := describe_rows(self.result, self.language):
+            yield Paragraph(rows, self._say(_ROWS), "note")
+        if filters := self.result.attempts[-1].program.filters:
+            yield Paragraph("; ".join(filters), self._say(_FILTERS), "note")
+
+    def _marked(self, text: str, name: str, value: Scalar) -> str:
+        is_typed = self.evidence.is_typed(self.result.number, name, value)
+        return text + mark(UNVERIFIED, self.language) if is_typed else text
