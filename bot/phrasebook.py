@@ -68,24 +68,20 @@ def name_to_save(text: str) -> str | None:
 
 def name_to_rerun(text: str) -> str | None:
     """An empty name means whichever analysis was saved last."""
-    same = r"same(?: analysis)?(?: as (?:last \w+|before)| again)|(?:先週|前回|先月|いつも)と同じ(?:分析)?(?:で|を|ように)?(?:お願いします|して)?"
-    named = rf"(?:re-?)?run:?\s+(.{{1,80}}?)(?: (?:on|with) this(?: file)?)?|(.{{1,80}}?)を再?実行{_DO}"
-    return _argument(_whole(f"{same}|{named}", text))
-
-
-def is_pull_request(text: str) -> bool:
-    return bool(
-        re.search(
-            r"\bpull request\b|\b(?:open|make|create|raise) an? PR\b|^PR:|プルリク|\b(?:in|to) the repo(?:sitory)?\b|リポジトリ",
-            text,
-            re.I,
-        )
-    )
+    forms = [
+        r"same(?: analysis)?(?: as (?:last \w+|before)| again)",
+        r"(?:先週|前回|先月|いつも)と同じ(?:分析)?(?:で|を|ように)?(?:お願いします|して)?",
+        r"(?:re-?)?run:?\s+(.{1,80}?)(?: (?:on|with) this(?: file)?)?",
+        rf"(.{{1,80}}?)を再?実行{_DO}",
+    ]
+    return _argument(_whole("|".join(forms), text))
 
 
 _PLEASANTRY = (
-    r"thanks?(?: you)?(?: (?:a lot|so much|very much|all|everyone|team))?|thx|ty|cheers|great|nice|cool|perfect|awesome"
-    r"|good (?:job|work)|got it|lol|wow|interesting|(?:どうも)?ありがと\w*|助かり\w*|了解\w*|承知\w*|なるほど|お疲れ\w*|いいね"
+    r"thanks?(?: you)?(?: (?:a lot|so much|very much|all|everyone|team))?|thx|ty|cheers"
+    r"|great|nice|cool|perfect|awesome|good (?:job|work)|got it|lol|wow|interesting"
+    r"|(?:どうも)?ありがとう?(?:ございま(?:す|した))?|助かりま(?:す|した)|(?:了解|承知)(?:です|しました)?"
+    r"|なるほど|お疲れ(?:様|さま)(?:です|でした)?|いいね"
 )
 
 

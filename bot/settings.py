@@ -1,8 +1,10 @@
 """Every setting, from the environment or `.env`. Nothing else in the product reads either."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from dotenv import dotenv_values
 from pydantic import (
     AfterValidator,
     Field,
@@ -95,7 +97,7 @@ class Settings(BaseSettings):
     data_dir: Path = Path("~/.local/share/threadsheet")
     retention_days: NonNegativeFloat = 30
     min_free_mb: NonNegativeInt = 500
-    workers: int = Field(16, ge=4)
+    workers: int = Field(24, ge=6)
     max_runs: PositiveInt = 500
     outage_minutes: NonNegativeFloat = 10
     log_format: Literal["text", "json"] = "text"
@@ -131,8 +133,21 @@ def _listed(text: str) -> list[str]:
 
 
 def variable_name(field: str) -> str:
-    known = Settings.model_fields.get(field.lower())
-    return str((known and (known.validation_alias or PREFIX + field.upper())) or field)
+    return str(Settings.model_fields[field.lower()].validation_alias or PREFIX + field.upper())
+
+
+def unknown_variables() -> list[str]:
+    """Names that look like ours and are not, which is most likely a typing error."""
+    known = {variable_name(field) for field in Settings.model_fields}
+    return sorted({name for name in _variables_set() if name.startswith(PREFIX)} - known)
+
+
+def mentions_slack() -> bool:
+    return bool({"SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"} & _variables_set())
+
+
+def _variables_set() -> set[str]:
+    return {name for source in (os.environ, dotenv_values(".env")) for name, value in source.items() if value}
 
 
 def load_settings() -> Settings:

@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from agent.models import ReadOptions
+
 Front = Literal["slack", "terminal"]
 Action = Literal["approve", "regenerate", "cancel", "choose", "retry", "skip", "resume", "files", "propose"]
 
@@ -27,6 +29,7 @@ class Post(BaseModel):
     user: str
     text: str  # plain, without our own mention
     attachments: list[Attachment] = []
+    options: ReadOptions = ReadOptions()  # how to read them
     addressed: bool = False  # it mentions us, or is a direct message
     mentions_others: bool = False
     outsider: bool = False  # from another organisation

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from agent.models import Usage
 from storage.messages import Front
+from storage.outbox import Outbox
 from storage.records import Call, Event, Job, Lane, Run, Thread
 from storage.rows import Rows
 
@@ -17,17 +18,27 @@ class Threads(Rows[Thread]):
     def idle_since(self, moment: float, limit: int) -> list[Thread]:
         return self._select("active_at < ? ORDER BY active_at LIMIT ?", [moment, limit])
 
-    def active_since(self, moment: float) -> list[Thread]:
-        return self._select("active_at >= ? ORDER BY active_at DESC", [moment])
+    def active_since(self, moment: float, limit: int = -1) -> list[Thread]:
+        return self._select("active_at >= ? ORDER BY active_at DESC LIMIT ?", [moment, limit])
 
 
 class Runs(Rows[Run]):
-    def in_states(self, states: Collection[str]) -> list[Run]:
-        return self._select(f"state IN ({_marks(states)}) ORDER BY id", list(states))
+    def threads_in_states(self, states: Collection[str], front: Front) -> list[int]:
+        sql = f"""SELECT thread_id FROM runs CROSS JOIN threads ON threads.id = thread_id
+                  WHERE state IN ({_marks(states)}) AND front = ?"""
+        return [row[0] for row in self._connections.db.execute(sql, [*states, front])]
 
     def count_in_states(self, states: Collection[str]) -> int:
         sql = f"SELECT count(*) FROM runs WHERE state IN ({_marks(states)})"
         return int(self._connections.db.execute(sql, list(states)).fetchone()[0])
+
+    def last_finished_in(self, team: str, channel: str) -> Run | None:
+        found = self._select(
+            """thread_id IN (SELECT id FROM threads WHERE team = ? AND channel = ?)
+               AND +state = 'done' AND kind IN ('analysis', 'rerun') ORDER BY id DESC LIMIT 1""",
+            [team, channel],
+        )
+        return found[0] if found else None
 
     def newest(self, limit: int) -> list[Run]:
         return self._select("1 ORDER BY id DESC LIMIT ?", [limit])
@@ -67,12 +78,14 @@ class Queued(NamedTuple):
     thread_id: int
     lane: Lane
     due_at: float
+    starts: int
 
 
 class Jobs(Rows[Job]):
     def queue(self, front: Front, thread_id: int | None = None) -> list[Queued]:
         """Older runs first, so that they finish; within a thread, a run's next step before a newer post."""
-        sql = """SELECT jobs.id, thread_id, lane, due_at FROM jobs CROSS JOIN threads ON threads.id = thread_id
+        sql = """SELECT jobs.id, thread_id, lane, due_at, starts
+                 FROM jobs CROSS JOIN threads ON threads.id = thread_id
                  WHERE front = ? AND thread_id = coalesce(?, thread_id)
                  ORDER BY run_id IS NULL, run_id, inbox_id, jobs.id"""
         return [Queued(*row) for row in self._connections.db.execute(sql, [front, thread_id])]
@@ -82,7 +95,7 @@ class Jobs(Rows[Job]):
         return int(self._connections.db.execute(sql, [run_id]).fetchone()[0])
 
 
-class Events(Rows[Event]):
+class Events(Outbox):
     def of_thread(self, thread_id: int, after: int = 0) -> list[Event]:
         return self._select("thread_id = ? AND id > ? ORDER BY id", [thread_id, after])
 

@@ -9,7 +9,7 @@ from agent.models import Attempt, Language, Phrase, Plan, ReadOptions, Table, Ta
 from storage.messages import Address, Attachment, EventBody, Front, Message
 
 RunKind = Literal["analysis", "follow_up", "rerun", "pull_request"]
-Lane = Literal["urgent", "conversation", "model", "sandbox"]
+Lane = Literal["urgent", "conversation", "reading", "run", "model", "sandbox"]
 
 
 class Record(BaseModel):

@@ -4,6 +4,7 @@ import errno
 import fcntl
 import shutil
 import sqlite3
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -79,6 +80,12 @@ class Store:
     def scrub(self) -> None:
         """Deleted rows stay readable in the write-ahead log until it is emptied."""
         self._connections.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def installation_id(self) -> str:
+        path = self.folder / "installation-id"
+        if not (path.exists() and path.read_text()):
+            path.write_text(uuid.uuid4().hex)
+        return path.read_text()
 
     def free_bytes(self) -> int:
         return shutil.disk_usage(self.folder).free

@@ -1,0 +1,99 @@
+"""The answer, and the hand-over of a task that needs a person."""
+
+from agent.models import Analysis, TaskResult, Usage
+from agent.report import Story, describe_check, describe_rows, describe_status, describe_usage
+from bot.workflow.cards import bullets, shorten
+from bot.workflow.step import Step
+from storage.messages import Button, Card, Part
+from storage.records import Run, TaskRow
+
+SHOWN_CHANGES = 12
+
+
+def answer_card(
+    step: Step, run: Run, analysis: Analysis, story: Story, changes: list[str], usage: Usage, seconds: float
+) -> Card:
+    parts = [Part(text=story.answer)]
+    if run.kind == "follow_up":
+        parts += _follow_up_notes(step, analysis.results[0])
+    else:
+        parts.insert(0, Part(text=step.words("Answer", "回答"), style="heading"))
+        for result in analysis.results:
+            parts += _task_parts(step, result, story)
+    if changes:
+        rest = len(changes) - SHOWN_CHANGES
+        more = (
+            [step.words(f"…and {rest} more in the report", f"…ほか {rest} 件はレポートに記載")]
+            if rest > 0
+            else []
+        )
+        lead = step.words("Since last time:", "前回からの変化:")
+        parts.append(Part(lead=lead, text="\n" + bullets(changes[:SHOWN_CHANGES] + more)))
+    facts = [
+        describe_check(story, step.language),
+        step.words(f"{seconds:.0f} s", f"{seconds:.0f} 秒") if seconds >= 1 else "",
+        describe_usage(usage, step.language) if usage.calls else "",
+        analysis.analyst.say(step.language),
+    ]
+    parts.append(Part(text=" · ".join(filter(None, facts)), style="note"))
+    more_files = Button(
+        action="files", value=str(run.id), label=step.words("HTML, notebook, CSV", "HTML・ノートブック・CSV")
+    )
+    return Card(kind="answer", parts=parts, buttons=[more_files])
+
+
+def _task_parts(step: Step, result: TaskResult, story: Story) -> list[Part]:
+    lead = f"{result.number}."
+    if result.judgement or result.status != "done":
+        lead += f" {describe_status(result, step.language)}:"
+    text = story.results.get(result.number, "")
+    parts = [Part(lead=lead, text=text)] if text != story.answer or result.judgement else []
+    if rows := describe_rows(result, step.language):
+        parts.append(Part(text=rows, style="note"))
+    return parts
+
+
+def _follow_up_notes(step: Step, result: TaskResult) -> list[Part]:
+    filters = result.attempts[-1].program.filters
+    notes = [
+        describe_status(result, step.language) if result.judgement else "",
+        step.words("Filters: ", "絞り込み: ") + "; ".join(filters) if filters else "",
+        describe_rows(result, step.language),
+    ]
+    return [Part(text=note, style="note") for note in notes if note]
+
+
+def handover_slot(row: TaskRow) -> str:
+    return f"handover:{row.id}"
+
+
+def handover_card(step: Step, row: TaskRow) -> Card:
+    if row.state == "blocked":
+        lead = step.words(f"⛔ Task {row.number} was blocked:", f"⛔ タスク {row.number} をブロックしました:")
+    else:
+        lead = step.words(f"⚠️ Task {row.number} needs a person:", f"⚠️ タスク {row.number} は確認が必要です:")
+    parts = [Part(lead=lead, text=shorten(row.task.hypothesis, 200))]
+    tried = [attempt for attempt in row.attempts if attempt.problem]
+    for attempt in tried[-3:]:
+        assert attempt.problem
+        approach = shorten(attempt.program.execution_plan, 200)
+        lead = step.words(f"Attempt {attempt.number}:", f"{attempt.number} 回目:")
+        parts.append(Part(lead=lead, text=f"{approach}\n→ {attempt.problem.reason.say(step.language)}"))
+    last_problem = row.attempts[-1].problem if row.attempts else None
+    if last_problem and last_problem.line:
+        lines = row.attempts[-1].program.code.splitlines()[last_problem.line - 1 :]
+        parts += [Part(text=f"{last_problem.line}: {shorten(line, 200)}", style="code") for line in lines[:1]]
+    if row.reason and not (last_problem and last_problem.reason == row.reason):
+        parts.append(Part(text=row.reason.say(step.language)))
+    value = str(row.id)
+    buttons = [
+        Button(action="retry", value=value, label=step.words("Retry", "再試行")),
+        Button(
+            action="retry",
+            value=value,
+            label=step.words("Retry with a hint", "ヒントを付けて再試行"),
+            prompt=step.words("What should be done differently?", "どこを変えればよいですか？"),
+        ),
+        Button(action="skip", value=value, label=step.words("Skip", "スキップ")),
+    ]
+    return Card(kind="handover", parts=parts, buttons=buttons)

@@ -1,0 +1,166 @@
+"""Requests that need no analyst: help, cancel, the glossary, saved analyses, forgetting."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from agent.errors import InputError
+from bot import phrasebook
+from bot.help import help_card
+from bot.workflow import endings
+from bot.workflow.cards import bullets, shorten
+from bot.workflow.forgetting import erase_thread
+from bot.workflow.moves import defer
+from bot.workflow.saved import last_finished_analysis, snapshot
+from bot.workflow.states import RUN_BUSY, RUN_ENDED, RUN_WAITING
+from bot.workflow.step import Step
+from storage.messages import Post
+from storage.records import Definition, SavedAnalysis
+
+MAX_DEFINITIONS = 30
+MAX_DEFINITION_LENGTH = 300
+
+
+def obey_command(step: Step, post: Post) -> bool:
+    """False, with the job still open, if the post is no command."""
+    command = None if post.attachments else _recognise(step, post)
+    if command:
+        with step.commit():
+            command()
+    return command is not None
+
+
+def _recognise(step: Step, post: Post) -> Callable[[], None] | None:
+    text = post.text
+    for matches, command in [
+        (phrasebook.is_help, _help),
+        (phrasebook.is_cancel, _cancel),
+        (phrasebook.is_forget_thread, _forget_thread),
+        (phrasebook.is_glossary_listing, _list_glossary),
+        (phrasebook.is_saved_listing, _list_saved),
+    ]:
+        if matches(text):
+            return partial(command, step, post)
+    if name := phrasebook.name_to_save(text):
+        return partial(_save, step, name)
+    # Without a colon, "remember that ..." may be meant for a colleague, and "forget 2" for the plan.
+    has_colon = bool(re.search("[:：]", text))
+    if (definition := phrasebook.definition_to_remember(text)) and (has_colon or post.addressed):
+        return partial(_remember, step, post, definition)
+    run = step.latest_run()
+    if (name := phrasebook.thing_to_forget(text)) and (has_colon or not run or run.state not in RUN_WAITING):
+        matching = _entries_called(step, name)
+        if matching or has_colon or name.isdecimal():
+            return partial(_forget_entry, step, matching)
+    return None
+
+
+def _help(step: Step, post: Post) -> None:
+    step.say(help_card(step.language))
+
+
+def _cancel(step: Step, post: Post) -> None:
+    run = step.latest_run()
+    if run is None or run.state in RUN_ENDED:
+        step.whisper(post.user, "There is nothing to cancel.", "キャンセルできる処理はありません。")
+    else:
+        endings.cancel(step, run, post.user)
+
+
+def _forget_thread(step: Step, post: Post) -> None:
+    sharers = {upload.user for upload in step.store.uploads.find(thread_id=step.thread.id)}
+    if post.user not in {step.thread.owner, *sharers}:
+        raise InputError(
+            "Only the person who started this analysis, or shared a file for it, can have it deleted.",
+            "削除できるのは、この分析を始めた人かファイルを共有した人だけです。",
+        )
+    erase_thread(step)
+
+
+def _definitions(step: Step) -> list[Definition]:
+    return step.store.glossary.find(team=step.thread.team, channel=step.thread.channel)
+
+
+def _saved(step: Step) -> list[SavedAnalysis]:
+    return step.store.saved.find(team=step.thread.team, channel=step.thread.channel)
+
+
+def _remember(step: Step, post: Post, text: str) -> None:
+    known = [entry.text for entry in _definitions(step)]
+    if len(text) > MAX_DEFINITION_LENGTH or len(known) >= MAX_DEFINITIONS:
+        raise InputError(
+            f"A glossary holds {MAX_DEFINITIONS} definitions of up to {MAX_DEFINITION_LENGTH} characters. "
+            "Shorten this one, or forget another.",
+            f"用語集に登録できるのは {MAX_DEFINITION_LENGTH} 文字までの定義 {MAX_DEFINITIONS} 件です。"
+            "短くするか、ほかの定義を削除してください。",
+        )
+    if text not in known:
+        step.store.glossary.add(
+            Definition(team=step.thread.team, channel=step.thread.channel, text=text, user=post.user)
+        )
+    step.notice(f"Remembered for this channel: {text}", f"このチャンネルの用語集に登録しました: {text}")
+
+
+def _list_glossary(step: Step, post: Post) -> None:
+    lines = "\n".join(f"{number}. {entry.text}" for number, entry in enumerate(_definitions(step), 1))
+    if lines:
+        step.notice(f"This channel's glossary:\n{lines}", f"このチャンネルの用語集:\n{lines}")
+    else:
+        step.notice(
+            "The glossary is empty. Add to it with “Remember: …”.",
+            "用語集は空です。「覚えて: …」で登録できます。",
+        )
+
+
+def _list_saved(step: Step, post: Post) -> None:
+    if lines := bullets([f"{saved.name}: {shorten(saved.question, 100)}" for saved in _saved(step)]):
+        step.notice(f"Saved in this channel:\n{lines}", f"このチャンネルに保存された分析:\n{lines}")
+    else:
+        step.notice("Nothing is saved in this channel yet.", "このチャンネルに保存された分析はありません。")
+
+
+def _save(step: Step, name: str) -> None:
+    current = step.latest_run()
+    if current and current.state in RUN_BUSY:
+        defer(step)
+        return
+    run = last_finished_analysis(step.store, step.thread.id)
+    if run is None:
+        raise InputError(
+            "This thread has no finished analysis to save.", "このスレッドには保存できる分析がありません。"
+        )
+    for old in _saved(step):
+        if old.name.casefold() == name.casefold():
+            step.store.saved.delete(id=old.id)
+    step.store.saved.add(snapshot(step, run, name))
+    step.notice(
+        f"Saved as “{name}”. To repeat it, send me a new file with “run {name}”.",
+        f"「{name}」として保存しました。再実行するには、新しいファイルに「{name}を実行」と添えて送ってください。",
+    )
+
+
+def _entries_called(step: Step, name: str) -> list[Definition | SavedAnalysis]:
+    if saved := [entry for entry in _saved(step) if entry.name.casefold() == name.casefold()]:
+        return list(saved)
+    if name.isdecimal():
+        return [entry for number, entry in enumerate(_definitions(step), 1) if number == int(name)]
+    # "Forget it" is in many a definition, so a bare short word names none.
+    is_a_term = len(name.encode()) > 4
+    return [entry for entry in _definitions(step) if is_a_term and name.casefold() in entry.text.casefold()]
+
+
+def _forget_entry(step: Step, matching: list[Definition | SavedAnalysis]) -> None:
+    if len(matching) != 1:
+        raise InputError(
+            "I cannot tell which entry you mean. Say “glossary” for the list, then “forget:” and its number.",
+            "どの項目か特定できません。「用語集」で一覧を確認し、「忘れて: 番号」で指定してください。",
+        )
+    entry = matching[0]
+    if isinstance(entry, Definition):
+        step.store.glossary.delete(id=entry.id)
+        step.notice(f"Forgotten: {entry.text}", f"削除しました: {entry.text}")
+    else:
+        step.store.saved.delete(id=entry.id)
+        step.notice(
+            f"Deleted the saved analysis “{entry.name}”.", f"保存した分析「{entry.name}」を削除しました。"
+        )

@@ -1,0 +1,68 @@
+"""Deleting a thread's data: on request, when its file is deleted, or after the retention period."""
+
+import time
+from functools import partial
+
+from bot.workflow import endings
+from bot.workflow.moves import sandbox_key
+from bot.workflow.states import RUN_ENDED
+from bot.workflow.step import Step
+from storage.messages import Removal
+from storage.store import Store
+
+DAY = 86_400
+
+
+def handle_removal(step: Step, removal: Removal) -> None:
+    with step.commit():
+        run = step.latest_run()
+        if removal.what == "file":
+            erase_thread(step)
+        elif run and run.state not in RUN_ENDED:
+            endings.cancel(step, run, None)
+
+
+def erase_thread(step: Step) -> None:
+    """The inbox keeps its keys, without the text, so that a redelivered post cannot bring anything back."""
+    store, thread_id = step.store, step.thread.id
+    runs = store.runs.find(thread_id=thread_id)
+    for rows in (store.jobs, store.events, store.runs, store.uploads):
+        rows.delete(thread_id=thread_id)
+    for item in store.inbox.find(thread_id=thread_id):
+        store.inbox.update(item, state="handled", message=Removal(id=item.key, what="file"))
+    _drop_saved_results(store, thread_id)
+    store.delete_files(thread_id)
+    for run in runs:
+        step.after_commit(partial(step.services.sandbox.release, sandbox_key(run)))
+    step.after_commit(store.scrub)
+    stopped = any(run.state not in RUN_ENDED for run in runs)
+    step.notice(
+        ("Cancelled. " if stopped else "")
+        + "I have deleted my copies of this thread's files and results. Messages in Slack are not affected.",
+        ("キャンセルしました。" if stopped else "")
+        + "このスレッドのファイルと結果の控えを削除しました。Slack 上のメッセージは残ります。",
+    )
+
+
+def delete_expired(store: Store, retention_days: float) -> None:
+    cutoff = time.time() - retention_days * DAY
+    while retention_days and (expired := store.threads.idle_since(cutoff, limit=100)):
+        for thread in expired:
+            with store.transaction():
+                if store.jobs.last(thread_id=thread.id):
+                    store.threads.update(thread, active_at=time.time())
+                elif store.threads.last(id=thread.id, active_at=thread.active_at):
+                    _drop_saved_results(store, thread.id)
+                    store.threads.delete(id=thread.id)
+                    store.delete_files(thread.id)
+        store.scrub()
+
+
+def _drop_saved_results(store: Store, thread_id: int) -> None:
+    """A saved analysis keeps its plan and code, and loses the figures that came from this thread."""
+    for saved in store.saved.find(thread_id=thread_id):
+        for result in saved.results:
+            result.judgement = None
+            for attempt in result.attempts:
+                attempt.execution = attempt.review = None
+        store.saved.update(saved, results=saved.results)

@@ -1,0 +1,196 @@
+"""Decides what a post is: a command, a new request, feedback, a follow-up, or nothing for us."""
+
+import re
+
+from agent.errors import ExplainedError, InputError, ReplyError
+from agent.models import Intent, Phrase
+from agent.tables import is_supported, parse_reading_request
+from bot import phrasebook
+from bot.help import help_card
+from bot.language import detect_language
+from bot.workflow import requests
+from bot.workflow.briefing import brief_for, current_plan
+from bot.workflow.cards import SEARCH_IS_OFF
+from bot.workflow.commands import obey_command
+from bot.workflow.moves import defer
+from bot.workflow.saved import find_saved
+from bot.workflow.states import RUN_BUSY, RUN_WAITING
+from bot.workflow.step import Step
+from storage.messages import Attachment, Part, Post
+from storage.records import Run
+
+MAX_CHARACTERS = 8000
+OPEN_QUESTION = Phrase(en="What stands out in this data?", ja="このデータの特徴を教えてください。")
+_SHEET_LINK = re.compile(r"docs\.google\.com/spreadsheets")
+
+
+def handle_post(step: Step, post: Post) -> None:
+    if post.addressed or not step.store.runs.last(thread_id=step.thread.id):
+        step.language = detect_language(post.text) or step.language
+    if _turn_away(step, post) or obey_command(step, post):
+        return
+    files = _files_of(step, post)
+    intent = "request" if files else _interpret(step, post)
+    # The two calls above take time, so everything is decided again on the rows as they are now.
+    with step.commit():
+        if intent == "chatter":
+            return
+        if len(post.text) > MAX_CHARACTERS:
+            raise InputError(
+                f"That message is too long; the limit is {MAX_CHARACTERS:,} characters. "
+                "Attach data as a file.",
+                f"メッセージが長すぎます（上限 {MAX_CHARACTERS:,} 文字）。"
+                "データはファイルで添付してください。",
+            )
+        _remember_files(step, post, files)
+        run = step.latest_run()
+        if run and run.state in RUN_BUSY:
+            defer(step)
+        elif run and run.state in RUN_WAITING:
+            _give_feedback(step, post, files, run)
+        else:
+            step.language = detect_language(post.text) or step.language
+            step.store.threads.update(step.thread, language=step.language)
+            _start(step, post, files, run, is_broad=intent == "new_analysis")
+
+
+def _turn_away(step: Step, post: Post) -> bool:
+    is_allowed = step.thread.front != "slack" or step.settings.allows_channel(step.thread.channel)
+    is_for_others = post.mentions_others and not post.addressed
+    if is_allowed and not post.outsider and not is_for_others:
+        return False
+    with step.commit():
+        if post.addressed and post.outsider:
+            step.notice(
+                "Sorry, only members of the organisation that installed me can ask for an analysis.",
+                "申し訳ありません。分析を依頼できるのは、私をインストールした組織のメンバーだけです。",
+            )
+        elif post.addressed:
+            step.notice(
+                "I am not enabled in this channel. An operator can add it to THREADSHEET_CHANNELS.",
+                "このチャンネルでは利用できません。管理者が THREADSHEET_CHANNELS に追加すると使えます。",
+            )
+    return True
+
+
+def _files_of(step: Step, post: Post) -> list[Attachment]:
+    """A screenshot among colleagues is not ours to refuse, but one sent to us with a question is."""
+    if post.attachments and post.addressed:
+        return post.attachments
+    found = post.attachments
+    if post.addressed and not (post.text and phrasebook.is_pleasantry(post.text)):
+        try:
+            found = step.services.files.find(step.thread.address, post.id)
+        except ExplainedError:
+            found = []  # not every installation may read threads; the post's other copy brings the files
+    known = {upload.attachment_id for upload in step.store.uploads.find(thread_id=step.thread.id)}
+    return [item for item in found if item.id not in known and (not item.name or is_supported(item.name))]
+
+
+def _remember_files(step: Step, post: Post, files: list[Attachment]) -> None:
+    """So that a late copy of the post, with the same files, is not taken for news."""
+    if files and (item := step.store.inbox.last(id=step.job.inbox_id)):
+        step.store.inbox.update(item, message=post.model_copy(update={"attachments": files}))
+
+
+def _interpret(step: Step, post: Post) -> str:
+    run = step.latest_run()
+    if phrasebook.is_pleasantry(post.text):
+        return "request" if post.addressed and not (post.text or run) else "chatter"
+    if run is None:
+        return "request" if post.addressed else "chatter"
+    is_expected = run.state == "awaiting_answer" and post.user == run.requester
+    if phrasebook.is_assent(post.text) and not is_expected:
+        return "request" if run.state == "awaiting_approval" else "chatter"
+    if is_expected or parse_reading_request(post.text) or (post.addressed and not run.ended_at):
+        return "request"
+    plan = current_plan(step.store, run) if run.state in RUN_WAITING else None
+    try:
+        intent = step.analyst.interpret(brief_for(step, run, including_itself=True), plan, post.text)
+    except ExplainedError as error:
+        if not (isinstance(error, ReplyError) or run.state in RUN_BUSY):
+            raise
+        intent = Intent(kind="request")  # better a needless reply than a lost request
+    return "request" if intent.kind == "chatter" and post.addressed else intent.kind
+
+
+def _give_feedback(step: Step, post: Post, files: list[Attachment], run: Run) -> None:
+    if files:
+        feedback = post.text or step.words("Use the new file too.", "追加したファイルも使ってください。")
+        requests.revise(step, run, feedback, run.upload_ids + requests.add_uploads(step, post, files))
+    elif run.upload_ids and (options := parse_reading_request(post.text)):
+        requests.read_again(step, run.upload_ids, options, post.text)
+        requests.revise(step, run, post.text, run.upload_ids)
+    elif run.state == "awaiting_approval" and phrasebook.is_assent(post.text):
+        step.whisper(
+            post.user,
+            "Press Approve on the plan to start.",
+            "開始するには、プランの「承認」を押してください。",
+        )
+    elif run.kind == "rerun":
+        step.notice(
+            "A saved analysis runs unchanged, so that the results can be compared. To do something else, "
+            "cancel it and ask a new question.",
+            "結果を比較できるよう、保存した分析は変更せずに実行します。別の分析をするには、キャンセルしてから質問してください。",
+        )
+    else:
+        requests.revise(step, run, post.text)
+
+
+def _start(step: Step, post: Post, files: list[Attachment], last: Run | None, is_broad: bool) -> None:
+    runs = step.store.runs.find(thread_id=step.thread.id)
+    basis = next((run for run in reversed(runs) if run.tables), None)
+    planned = next((run for run in reversed(runs) if run.kind == "analysis"), None)
+    known = basis.upload_ids if basis else []
+    options = parse_reading_request(post.text)
+
+    if _start_saved(step, post, files, known):
+        return
+    if files:
+        new = requests.add_uploads(step, post, files)
+        if options:
+            requests.read_again(step, new, options, post.text)
+        unanswered = last.question if last and not last.answer else OPEN_QUESTION.say(step.language)
+        requests.start_analysis(step, post, post.text or unanswered, known + new)
+    elif options and last and last.upload_ids:
+        requests.read_again(step, last.upload_ids, options, post.text)
+        requests.start_analysis(step, post, (planned or last).question, last.upload_ids)
+    elif basis and not is_broad and any(run.answer and run.tables == basis.tables for run in runs):
+        requests.start_follow_up(step, post, basis)
+    elif _SHEET_LINK.search(post.text):
+        raise InputError(
+            "I cannot open Google Sheets links. Download the sheet as CSV or Excel and attach it.",
+            "Google スプレッドシートのリンクは開けません。CSV か Excel でダウンロードして添付してください。",
+        )
+    elif known or (post.text and step.services.search):
+        requests.start_analysis(step, post, post.text, known)
+    else:
+        card = help_card(step.language)
+        if post.text:
+            card.kind = "failure"
+            card.parts.insert(
+                0, Part(text=step.words("I found no file to analyse.", "分析するファイルが見つかりません。"))
+            )
+            card.parts.append(Part(text=SEARCH_IS_OFF.say(step.language), style="note"))
+        step.say(card)
+
+
+def _start_saved(step: Step, post: Post, files: list[Attachment], known: list[int]) -> bool:
+    """“Run a regression” is an ordinary request unless an analysis was saved under that name."""
+    name = phrasebook.name_to_rerun(post.text)
+    saved = None if name is None else find_saved(step, name)
+    if saved is None and name == "":
+        raise InputError(
+            "This channel has no finished analysis to repeat. Ask your question with the file instead.",
+            "このチャンネルには再実行できる分析がありません。ファイルと一緒に質問してください。",
+        )
+    if saved is None:
+        return False
+    if not (files or known):
+        raise InputError(
+            "Attach the new file to that message.", "新しいファイルを添付して、もう一度送ってください。"
+        )
+    if not post.options.model_dump(exclude_none=True) and len(files) == 1:
+        post = post.model_copy(update={"options": saved.tables[0].options})
+    requests.start_rerun(step, post, saved, requests.add_uploads(step, post, files) or known)
+    return True

@@ -1,0 +1,118 @@
+"""The same analysis on a new file: keeping approved code, and naming what differs in the data."""
+
+from agent.errors import InputError
+from agent.models import Phrase, Table
+from bot.workflow.briefing import current_plan, results_of
+from bot.workflow.details import details_of
+from bot.workflow.step import Step
+from storage.records import Run, SavedAnalysis
+from storage.store import Store
+
+
+def snapshot(step: Step, run: Run, name: str) -> SavedAnalysis:
+    """The finished tasks with their code and results, and of the tables only their shape."""
+    if details_of(run).dossier:
+        raise InputError(
+            "An analysis that used web research cannot be repeated on a new file. "
+            "Ask the question again instead.",
+            "ウェブ調査を使った分析は、新しいファイルで再実行できません。もう一度質問してください。",
+        )
+    finished = [result for result in results_of(step.store, run) if result.status == "done"]
+    results = [
+        result.model_copy(update={"number": number, "attempts": result.attempts[-1:]})
+        for number, result in enumerate(finished, 1)
+    ]
+    return SavedAnalysis(
+        team=step.thread.team,
+        channel=step.thread.channel,
+        name=name,
+        question=run.question,
+        language=run.language,
+        plan=current_plan(step.store, run).model_copy(update={"tasks": [result.task for result in results]}),
+        tables=[_shape(table) for table in run.tables],
+        results=results,
+        thread_id=run.thread_id,
+    )
+
+
+def _shape(table: Table) -> Table:
+    columns = [column.model_dump(include={"name", "kind", "dtype", "unit"}) for column in table.columns]
+    kept = table.model_dump(include={"name", "source", "sheet", "options", "rows"})
+    return Table.model_validate(kept | {"columns": columns, "file": "", "summary": Phrase(en="", ja="")})
+
+
+def last_finished_analysis(store: Store, thread_id: int) -> Run | None:
+    runs = store.runs.find(thread_id=thread_id, state="done")
+    return next((run for run in reversed(runs) if run.kind in ("analysis", "rerun")), None)
+
+
+def find_saved(step: Step, name: str) -> SavedAnalysis | None:
+    """Without a name: the newest saved analysis, or else the channel's last finished one."""
+    everything = step.store.saved.find(team=step.thread.team, channel=step.thread.channel)
+    if name:
+        return next((saved for saved in everything if saved.name.casefold() == name.casefold()), None)
+    if everything:
+        return everything[-1]
+    run = step.store.runs.last_finished_in(step.thread.team, step.thread.channel)
+    return snapshot(step, run, "") if run else None
+
+
+def remember_latest_results(step: Step, run: Run) -> None:
+    """So that the next repeat is compared with this one. The saved code stays as it was approved."""
+    repeated = details_of(run).repeats
+    saved = step.store.saved.last(id=repeated.id) if repeated else None
+    if saved is None:
+        return
+    unrepaired = {
+        result.number: result
+        for result in results_of(step.store, run)
+        if result.status == "done" and len(result.attempts) == 1
+    }
+    if len(unrepaired) == len(saved.results):
+        step.store.saved.update(saved, results=list(unrepaired.values()), thread_id=run.thread_id)
+
+
+def under_saved_names(saved: SavedAnalysis, tables: list[Table]) -> list[Table]:
+    """Next week's file has another name, but the code looks its tables up by the old ones."""
+    unmatched, renamed = list(tables), []
+    for old in saved.tables[: len(tables)]:
+        names = {column.name for column in old.columns}
+        best = max(
+            unmatched, key=lambda new: (len(names & {c.name for c in new.columns}), new.name == old.name)
+        )
+        unmatched.remove(best)
+        renamed.append(best.model_copy(update={"name": old.name}))
+    taken = {table.name for table in renamed}
+    return renamed + [table for table in unmatched if table.name not in taken]
+
+
+def describe_differences(saved: SavedAnalysis, tables: list[Table]) -> list[Phrase]:
+    notes = [
+        Phrase(
+            en=f"The table “{old.name}” from last time is missing.",
+            ja=f"前回の表「{old.name}」がありません。",
+        )
+        for old in saved.tables[len(tables) :]
+    ]
+    for old, new in zip(saved.tables, tables, strict=False):
+        before = {column.name: (column.kind, column.unit) for column in old.columns}
+        after = {column.name: (column.kind, column.unit) for column in new.columns}
+        retyped = [
+            f"{name} ({' '.join(filter(None, before[name]))} → {' '.join(filter(None, after[name]))})"
+            for name in before
+            if name in after and after[name] != before[name]
+        ]
+        for names, en, ja in [
+            (
+                [name for name in before if name not in after],
+                "Columns missing since last time",
+                "前回からなくなった列",
+            ),
+            ([name for name in after if name not in before], "New columns", "新しい列"),
+            (retyped, "Columns with another type or unit", "型や単位が変わった列"),
+        ]:
+            if listed := ", ".join(names):
+                notes.append(
+                    Phrase(en=f"{en} in {new.source}: {listed}", ja=f"{new.source} の{ja}: {listed}")
+                )
+    return notes

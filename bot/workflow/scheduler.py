@@ -1,0 +1,143 @@
+"""The thread pool, and which stored job it takes next. Recovery is this same loop, started again."""
+
+import logging
+import os
+import queue
+import threading
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+
+from bot.logs import describe_crash
+from bot.workflow.dispatch import take_step
+from bot.workflow.services import Services
+from storage.messages import Front
+from storage.queries import Queued
+from storage.records import Lane
+
+log = logging.getLogger(__name__)
+
+BY_PRIORITY: tuple[Lane, ...] = ("urgent", "conversation", "run", "reading", "sandbox", "model")
+IN_ORDER: tuple[Lane, ...] = ("conversation", "reading", "run")  # one at a time in each thread
+SUSPECT_STARTS = 2
+PAUSE_AFTER_ERROR_SECONDS = 3
+STALLED_SECONDS = 30
+
+
+@dataclass
+class _Taken:
+    job: Queued
+    cancel: threading.Event = field(default_factory=threading.Event)
+
+
+class Scheduler:
+    """Runs one front's jobs, or only one thread's, so that `analyze` can share a folder with `serve`."""
+
+    def __init__(self, services: Services, front: Front, thread_id: int | None = None) -> None:
+        self._services = services
+        self._store = services.store
+        self._scope = (front, thread_id)
+        self._taken: dict[int, _Taken] = {}
+        self._ready: queue.SimpleQueue[_Taken | None] = queue.SimpleQueue()
+        self._stopping = threading.Event()
+        self._looked_at = time.monotonic()
+        # Daemon threads, unlike concurrent.futures', let the process end while a model call hangs.
+        self._chooser = threading.Thread(target=self._choose_forever, name="scheduler", daemon=True)
+        self._workers = [
+            threading.Thread(target=self._work_forever, name=f"worker-{number}", daemon=True)
+            for number in range(services.settings.workers)
+        ]
+
+    def start(self) -> None:
+        for thread in (self._chooser, *self._workers):
+            thread.start()
+
+    def is_healthy(self) -> bool:
+        is_turning = time.monotonic() - self._looked_at < STALLED_SECONDS
+        return is_turning and all(worker.is_alive() for worker in self._workers)
+
+    def stop(self, grace: float) -> None:
+        """Model calls get `grace` seconds to come back, since they are paid for. Code can just run again."""
+        self._stopping.set()
+        self._store.wake()
+        self._chooser.join()
+        taken = list(self._taken.values())
+        for item in taken:
+            if item.job.lane in ("reading", "sandbox"):
+                item.cancel.set()
+        deadline = time.monotonic() + grace
+        while self._taken and time.monotonic() < deadline:
+            time.sleep(0.02)
+        with self._store.transaction():
+            for item in taken:
+                item.cancel.set()
+                if job := self._store.jobs.last(id=item.job.id):
+                    self._store.jobs.update(job, starts=item.job.starts)  # a clean stop is no crash
+        for _ in self._workers:
+            self._ready.put(None)
+
+    def _choose_forever(self) -> None:
+        seen = 0
+        while not self._stopping.is_set():
+            try:
+                pause = self._hand_out()
+                self._looked_at = time.monotonic()
+            except Exception as error:
+                log.error("cannot read the queue: %s", describe_crash(error))
+                pause = PAUSE_AFTER_ERROR_SECONDS
+            seen = self._store.wait(seen, pause)
+
+    def _hand_out(self) -> float:
+        """Starts every job that may start, and returns how long until another falls due."""
+        taken = list(self._taken.values())  # before the query, so that a job is never seen as free twice
+        jobs, now = self._store.jobs.queue(*self._scope), time.time()
+        stored = {job.id for job in jobs}
+        for item in taken:
+            if item.job.id not in stored:
+                item.cancel.set()
+        running = [item.job for item in taken]
+        load = Counter(job.lane for job in running)
+        has_suspect = any(job.starts >= SUSPECT_STARTS for job in running)
+        for job in _next_in_line(jobs, [job for job in running if job.id in stored]):
+            # Jobs that were in flight at several crashes run one by one, so that only the guilty is given up.
+            is_suspect = job.starts >= SUSPECT_STARTS
+            if job.due_at <= now and self._has_room(job.lane, load) and not (is_suspect and has_suspect):
+                has_suspect |= is_suspect
+                load[job.lane] += 1
+                self._taken[job.id] = item = _Taken(job)
+                self._ready.put(item)
+        return min([1.0, *(job.due_at - now for job in jobs if job.due_at > now)])
+
+    def _has_room(self, lane: Lane, load: Counter[Lane]) -> bool:
+        """Slow lanes leave workers free for quick ones, so a newcomer never waits behind others' tasks."""
+        workers = len(self._workers)
+        if load.total() >= workers - {"urgent": 0, "conversation": 1}.get(lane, 2):
+            return False
+        if lane == "reading":
+            return load[lane] < max(2, os.cpu_count() or 1)
+        if lane == "sandbox" and load[lane] >= self._services.sandbox.capacity:
+            return False
+        return lane not in ("model", "sandbox") or load["model"] + load["sandbox"] < workers * 2 // 3 - 1
+
+    def _work_forever(self) -> None:
+        while item := self._ready.get():
+            try:
+                take_step(self._services, item.job.id, item.cancel)
+            except Exception as error:  # not even the failure could be stored, as on a full disk
+                log.error("job %d will be tried again: %s", item.job.id, describe_crash(error))
+                self._stopping.wait(PAUSE_AFTER_ERROR_SECONDS)
+            del self._taken[item.job.id]
+            self._store.wake()
+
+
+def _next_in_line(jobs: list[Queued], running: list[Queued]) -> list[Queued]:
+    running_ids = {job.id for job in running}
+    occupied = {job.thread_id for job in running if job.lane in IN_ORDER}
+    free = []
+    for job in jobs:
+        if job.id in running_ids or (job.lane in IN_ORDER and job.thread_id in occupied):
+            continue
+        if job.lane in IN_ORDER:
+            occupied.add(job.thread_id)
+        free.append(job)
+    return sorted(free, key=lambda job: BY_PRIORITY.index(job.lane))

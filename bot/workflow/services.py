@@ -1,0 +1,23 @@
+"""What the steps work with. It is put together once, at start-up."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from agent.analyst import Analyst
+from agent.llm import LanguageModel, Meter
+from agent.research import Search
+from agent.sandbox.protocol import Sandbox
+from bot.inbox import FileSource
+from bot.settings import Settings
+from storage.store import Store
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    store: Store
+    files: FileSource
+    sandbox: Sandbox
+    analyst: Callable[[Meter], Analyst]
+    model: LanguageModel | None = None
+    search: Search | None = None

@@ -1,0 +1,104 @@
+"""One job being worked on: its thread, its one commit, and what it can say."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from agent.analyst import Analyst
+from agent.errors import CancelledError
+from agent.models import Language, Phrase
+from bot.workflow.budget import BudgetMeter
+from bot.workflow.services import Services
+from storage.messages import Card, Edit, EventBody, Message, Moved, Part, Say, Whisper
+from storage.records import Event, Job, Run
+
+
+class Step:
+    def __init__(self, services: Services, job: Job, cancel: threading.Event) -> None:
+        self.services = services
+        self.store = services.store
+        self.settings = services.settings
+        self.job = job
+        self.cancel = cancel
+        self.thread = self.store.threads.get(job.thread_id)
+        self.folder: Path = self.store.thread_folder(job.thread_id)
+        self.language: Language = self.thread.language
+        self.meter = BudgetMeter(self.store, self.settings, job.run_id, cancel)
+        self._afterwards: list[Callable[[], None]] = []
+
+    @cached_property
+    def analyst(self) -> Analyst:
+        return self.services.analyst(self.meter)
+
+    @contextmanager
+    def commit(self) -> Iterator[None]:
+        """Ends the job. If it has been taken away meanwhile, as by Cancel, nothing is written."""
+        self._afterwards.clear()
+        with self.store.transaction():
+            if not self.store.jobs.last(id=self.job.id):
+                raise CancelledError
+            self.store.jobs.delete(id=self.job.id)
+            if item := self.store.inbox.last(id=self.job.inbox_id):
+                self.store.inbox.update(item, state="handled")
+            yield
+        for action in self._afterwards:
+            action()
+
+    def after_commit(self, action: Callable[[], None]) -> None:
+        self._afterwards.append(action)
+
+    def message(self) -> Message:
+        """What an inbox job is about."""
+        item = self.store.inbox.last(id=self.job.inbox_id)
+        if item is None:
+            raise CancelledError
+        return item.message
+
+    def latest_run(self) -> Run | None:
+        """The run that is open, of which there is at most one, or else the newest."""
+        return self.store.runs.last(thread_id=self.thread.id, ended_at=None) or self.store.runs.last(
+            thread_id=self.thread.id
+        )
+
+    def words(self, en: str, ja: str) -> str:
+        return Phrase(en=en, ja=ja).say(self.language)
+
+    def emit(self, body: EventBody, run: Run | None = None, slot: str | None = None) -> None:
+        is_for_slack = self.thread.front == "slack" and not isinstance(body, Moved)
+        self.store.events.add(
+            Event(
+                thread_id=self.thread.id,
+                run_id=run.id if run else None,
+                slot=slot,
+                kind=body.kind,
+                body=body,
+                delivery="pending" if is_for_slack else "done",
+            )
+        )
+
+    def say(self, card: Card, run: Run | None = None, slot: str | None = None) -> None:
+        self.emit(Say(card=card), run, slot)
+
+    def notice(self, en: str, ja: str, run: Run | None = None, slot: str | None = None) -> None:
+        self.say(Card(parts=[Part(text=self.words(en, ja))]), run, slot)
+
+    def whisper(self, user: str, en: str, ja: str) -> None:
+        self.emit(Whisper(user=user, text=self.words(en, ja)))
+
+    def shown(self, slot: str) -> Card | None:
+        """What the slot's message says now."""
+        event = self.store.events.last(thread_id=self.thread.id, slot=slot)
+        return event.body.card if event and isinstance(event.body, Say | Edit) else None
+
+    def edit(self, card: Card, run: Run, slot: str) -> None:
+        if self.shown(slot) not in (None, card):
+            self.emit(Edit(card=card), run, slot)
+
+    def retire(self, run: Run, slot: str, note: Part) -> None:
+        """Takes a message's buttons away and says why."""
+        card = self.shown(slot)
+        if card and card.buttons:
+            parts = [*card.parts, note.model_copy(update={"style": "note"})]
+            self.edit(Card(kind=card.kind, parts=parts), run, slot)
