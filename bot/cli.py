@@ -1,0 +1,130 @@
+"""The command line."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from agent.errors import ExplainedError
+from agent.models import ReadOptions
+from bot.settings import load_settings
+from storage.store import StorageError
+
+app = typer.Typer(
+    help="Threadsheet analyses spreadsheets, in Slack or in a terminal, and checks every figure it reports.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, tokens among them
+)
+
+Sheet = Annotated[str | None, Option(help="Read only this sheet: its name, or its position from 1.")]
+HeaderRow = Annotated[int | None, Option(min=0, help="The header's row, from 1; 0 if there is none.")]
+DateOrder = Annotated[Literal["day", "month", "year"] | None, Option(help="What comes first in 03/04/05.")]
+Decimal = Annotated[Literal["point", "comma"] | None, Option(help="The decimal mark.")]
+Encoding = Annotated[str | None, Option(help="The text encoding, such as cp932.")]
+
+
+@app.command()
+def serve() -> None:
+    """Run the Slack bot."""
+    from bot.commands.serve import serve
+
+    serve(load_settings())
+
+
+@app.command()
+def analyze(
+    question: Annotated[str, Option("--question", "-q", help="What you want to know.")],
+    files: Annotated[list[Path] | None, Argument(metavar="[FILE]...")] = None,
+    yes: Annotated[bool, Option("--yes", "-y", help="Approve the plan and ask nothing.")] = False,
+    out: Annotated[Path | None, Option(help="Where to write the report and charts.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the outcome as one JSON object.")] = False,
+    sheet: Sheet = None,
+    header_row: HeaderRow = None,
+    date_order: DateOrder = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+) -> None:
+    """Plan, run and report an analysis in the terminal."""
+    from bot.commands.analyze import analyze
+
+    options = ReadOptions(
+        sheet=sheet, header_row=header_row, date_order=date_order, decimal=decimal, encoding=encoding
+    )
+    raise typer.Exit(analyze(load_settings(), files or [], question, options, yes, out, as_json))
+
+
+@app.command()
+def inspect(
+    file: Path,
+    to: Annotated[Path | None, Option(help="Write the typed table to this .parquet or .csv file.")] = None,
+    sheet: Sheet = None,
+    header_row: HeaderRow = None,
+    date_order: DateOrder = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+) -> None:
+    """Show how a file is read."""
+    from bot.commands.inspect import inspect
+
+    options = ReadOptions(
+        sheet=sheet, header_row=header_row, date_order=date_order, decimal=decimal, encoding=encoding
+    )
+    inspect(load_settings(), file, options, to)
+
+
+@app.command("exec")
+def execute(
+    script: Path,
+    files: Annotated[list[Path] | None, Argument(metavar="[FILE]...")] = None,
+    out: Annotated[Path | None, Option(help="Where to write charts and result tables.")] = None,
+) -> None:
+    """Run your own script in the sandbox, with the files loaded as df and tables."""
+    from bot.commands.execute import execute
+
+    raise typer.Exit(execute(load_settings(), script, files or [], out))
+
+
+@app.command()
+def doctor(
+    channel: Annotated[
+        str | None, Option(help="Also post, edit, upload and download in this channel (an id).")
+    ] = None,
+) -> None:
+    """Check the settings, the sandbox, the model and Slack."""
+    from bot.commands.doctor import doctor
+
+    raise typer.Exit(doctor(channel))
+
+
+@app.command()
+def runs(
+    run: Annotated[int | None, Argument(help="Show this run in detail.")] = None,
+    limit: Annotated[int, Option(min=1, help="How many to list.")] = 20,
+) -> None:
+    """List recent runs with their cost."""
+    from bot.commands.runs import list_runs, show_run
+
+    if run is None:
+        list_runs(load_settings(), limit)
+    else:
+        show_run(load_settings(), run)
+
+
+@app.command()
+def health() -> None:
+    """Exit with 0 if the bot's Slack socket and workers are alive."""
+    from bot.commands.health import find_trouble
+
+    trouble = find_trouble(load_settings().data_dir)
+    print(f"unhealthy: {trouble}" if trouble else "healthy")
+    raise typer.Exit(int(trouble is not None))
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="threadsheet")
+    except (ExplainedError, StorageError, OSError) as error:
+        sys.exit(f"threadsheet: {error}")

@@ -1,0 +1,113 @@
+"""`threadsheet analyze`: the whole workflow in a terminal."""
+
+import json
+import threading
+from contextlib import closing, suppress
+from datetime import datetime
+from pathlib import Path
+
+from rich.console import Console
+
+from agent.errors import ExplainedError, InputError
+from agent.models import ReadOptions, Usage
+from agent.sandbox.protocol import Sandbox
+from bot.logs import configure_logs
+from bot.settings import Settings
+from bot.terminal.dialogue import Dialogue
+from bot.terminal.files import LocalFiles, Results, attach
+from bot.terminal.screen import Screen
+from bot.wiring import build_sandbox, build_services
+from bot.workflow.briefing import results_of
+from bot.workflow.details import details_of
+from bot.workflow.housekeeping import attend, keep_house
+from bot.workflow.scheduler import Scheduler
+from storage.messages import Say
+from storage.store import Store
+
+INTERRUPTED = 130
+
+
+def analyze(
+    settings: Settings,
+    files: list[Path],
+    question: str,
+    options: ReadOptions,
+    approve_all: bool,
+    out: Path | None,
+    as_json: bool,
+) -> int:
+    configure_logs(settings, "debug" if settings.log_level == "debug" else "error")
+    attachments = [attach(file) for file in files]
+    if out:
+        _require_folder(out)
+    store = Store(settings.data_dir)
+    with closing(build_sandbox(settings, store)) as sandbox:
+        threading.Thread(target=_start_early, args=[sandbox], daemon=True).start()
+        services = build_services(settings, store, LocalFiles(), sandbox)
+        keep_house(services)
+        results = Results(store, out or Path("threadsheet-report", f"{datetime.now():%Y%m%d-%H%M%S}"))
+        dialogue = Dialogue(store, Screen(Console(stderr=as_json, highlight=False)), results)
+        dialogue.post(question, attachments, options)
+        scheduler = Scheduler(services, "terminal", dialogue.thread_id)
+        with attend(store, dialogue.thread_id):
+            scheduler.start()
+            try:
+                dialogue.converse(approve_all)
+                was_interrupted = False
+            except KeyboardInterrupt:
+                was_interrupted = True
+                dialogue.cancel()
+            finally:
+                scheduler.stop(grace=0)
+    summary = _summary(store, dialogue)
+    if as_json:
+        print(json.dumps(summary, ensure_ascii=False))
+    return INTERRUPTED if was_interrupted else int(summary["status"] in ("failed", "awaiting_answer"))
+
+
+def _start_early(sandbox: Sandbox) -> None:
+    with suppress(ExplainedError):  # the first task meets the same error, and reports it
+        sandbox.start()
+
+
+def _require_folder(out: Path) -> None:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"--out {out} cannot be used: {error.strerror}.", f"--out {out} は使えません。"
+        ) from error
+
+
+def _summary(store: Store, dialogue: Dialogue) -> dict[str, object]:
+    """Of the last planned run. Follow-ups have reports of their own, in folders beside its one."""
+    runs = [run for run in store.runs.find(thread_id=dialogue.thread_id) if run.kind != "follow_up"]
+    if not runs:
+        # The post was a command, or was refused.
+        said = store.events.last(thread_id=dialogue.thread_id, kind="say")
+        was_refused = said is None or (isinstance(said.body, Say) and said.body.card.kind == "failure")
+        status = "failed" if was_refused else "done"
+        return {
+            "status": status,
+            "tasks": [],
+            "report": None,
+            "unverified": [],
+            "usage": Usage().model_dump(),
+        }
+    run = runs[-1]
+    published, report = details_of(run).report, dialogue.reports.get(run.id)
+    return {
+        "status": run.state,
+        "tasks": [
+            {
+                "hypothesis": result.task.hypothesis,
+                "status": result.status,
+                "attempts": len(result.attempts),
+                "verdict": result.judgement.verdict if result.judgement else None,
+            }
+            for result in results_of(store, run)
+        ],
+        "report": str(report.resolve()) if report else None,
+        "unverified": published.unverified if published else [],
+        "usage": store.calls.usage(run.id).model_dump(),
+    }

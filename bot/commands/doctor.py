@@ -1,0 +1,114 @@
+"""`threadsheet doctor`: tries each part for real, and gives the remedy for each failure."""
+
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from agent.errors import ExplainedError
+from agent.models import Check
+from agent.sandbox.protocol import Job
+from bot.help import help_card
+from bot.settings import Settings, load_settings, unknown_variables
+from bot.slack.checks import check_slack
+from bot.wiring import build_model, build_sandbox
+from storage.messages import Button, Card, Part, Tick
+from storage.store import StorageError, Store
+
+_EVERY_SHAPE = Card(
+    parts=[
+        Part(text="Heading", style="heading"),
+        Part(lead="1.", text="Text with <angles> & 日本語"),
+        Part(text="print(1)", style="code"),
+        Part(text="A link:", link="https://example.com/"),
+        Part(text="Approved by", person="U00000000", style="note"),
+    ],
+    ticks=[Tick(value=1, label="First"), Tick(value=2, label="Second")],
+    buttons=[
+        Button(action="approve", value="1", label="Approve", style="primary"),
+        Button(action="retry", value="1", label="Retry with a hint", prompt="What should change?"),
+        Button(action="cancel", value="1", label="Cancel", style="danger"),
+    ],
+)
+
+
+def doctor(channel: str | None) -> int:
+    settings = load_settings()
+    parts: dict[str, Callable[[], list[Check]]] = {
+        "Settings": lambda: _check_settings(settings),
+        "Sandbox": lambda: _check_sandbox(settings),
+        "Model": lambda: _check_model(settings),
+        "Slack": lambda: _check_slack(settings, channel),
+    }
+    failures = 0
+    for name, run_checks in parts.items():
+        try:
+            checks = run_checks()
+        except (ExplainedError, StorageError) as error:
+            checks = [Check(name=name, ok=False, detail=str(error))]
+        for check in checks:
+            failures += not check.ok
+            print(f"{'ok  ' if check.ok else 'FAIL'}  {check.name}: {check.detail}", flush=True)
+            if check.remedy and not check.ok:
+                print(f"      {check.remedy}")
+    return int(failures > 0)
+
+
+def _check_settings(settings: Settings) -> list[Check]:
+    unknown = unknown_variables()
+    store = Store(settings.data_dir)
+    free_mb = store.free_bytes() // 2**20
+    return [
+        Check(
+            name="Settings",
+            ok=not unknown,
+            detail=f"not a setting: {', '.join(unknown)}" if unknown else "all valid",
+            remedy="Compare the spelling with .env.example.",
+        ),
+        Check(
+            name="Data folder",
+            ok=free_mb >= settings.min_free_mb,
+            detail=f"{store.folder}, {free_mb:,} MB free",
+            remedy="Free some space, or point THREADSHEET_DATA_DIR at a larger disk.",
+        ),
+    ]
+
+
+def _check_sandbox(settings: Settings) -> list[Check]:
+    store = Store(settings.data_dir)
+    with closing(build_sandbox(settings, store)) as sandbox, tempfile.TemporaryDirectory() as folder:
+        sandbox.start()
+        job = Job("doctor", "plt.bar(['売上'], [1]); plt.title('売上')", {}, Path(folder, "out"))
+        execution = sandbox.run(job, threading.Event())
+    draws = len(execution.charts) == 1 and not execution.charts[0].missing_glyphs
+    where = "E2B" if settings.e2b_api_key else "local, and its isolation self-test passed"
+    trouble = execution.crash.message if execution.crash else "a Japanese label did not draw"
+    return [
+        Check(name="Sandbox", ok=True, detail=where),
+        Check(
+            name="Charts",
+            ok=draws,
+            detail="a chart with Japanese labels was drawn" if draws else trouble,
+            remedy="Reinstall Threadsheet; on E2B, use a template with matplotlib and the Noto CJK fonts.",
+        ),
+    ]
+
+
+def _check_model(settings: Settings) -> list[Check]:
+    model = build_model(settings)
+    if model:
+        return model.probe()
+    wants_search = bool(settings.tavily_api_key or settings.openai_search)
+    detail = "none is set, so the built-in analyst is used" + (
+        " and web research is off" if wants_search else ""
+    )
+    return [Check(name="Model", ok=not wants_search, detail=detail, remedy="Set OPENAI_API_KEY.")]
+
+
+def _check_slack(settings: Settings, channel: str | None) -> list[Check]:
+    if not (settings.slack_bot_token or settings.slack_app_token or channel):
+        return [
+            Check(name="Slack", ok=True, detail="not set up; serve needs SLACK_BOT_TOKEN and SLACK_APP_TOKEN")
+        ]
+    return check_slack(settings, [_EVERY_SHAPE, help_card("en"), help_card("ja")], channel)

@@ -1,0 +1,77 @@
+"""`threadsheet exec`: the user's own script in the sandbox, with no safety gate."""
+
+import shutil
+import sys
+import tempfile
+import threading
+import tokenize
+from contextlib import closing
+from pathlib import Path
+
+from agent.errors import InputError
+from agent.models import Execution, ReadOptions, Table
+from agent.sandbox.protocol import Job
+from agent.tables import read_file
+from bot.settings import Settings
+from bot.terminal.files import attach
+from bot.terminal.screen import plain
+from bot.wiring import build_sandbox
+from bot.workflow.reading import with_distinct_names
+from storage.store import Store
+
+
+def execute(settings: Settings, script: Path, files: list[Path], out: Path | None) -> int:
+    code = _read_script(script)
+    store = Store(settings.data_dir)
+    with tempfile.TemporaryDirectory() as scratch, closing(build_sandbox(settings, store)) as sandbox:
+        tables: list[Table] = []
+        for number, file in enumerate(files):
+            folder = Path(scratch, str(number))
+            folder.mkdir()
+            for table in read_file(file, attach(file).name, folder, ReadOptions(), settings.read_limits):
+                tables.append(table.model_copy(update={"file": str(folder / table.file)}))
+        paths = {table.name: Path(table.file) for table in with_distinct_names(tables)}
+        results = Path(scratch, "out")
+        execution = sandbox.run(Job("exec", code, paths, results), threading.Event())
+        _print(execution)
+        _keep(
+            [chart.file for chart in execution.charts] + [table.file for table in execution.tables],
+            results,
+            out,
+        )
+    return int(execution.crash is not None)
+
+
+def _read_script(script: Path) -> str:
+    attach(script)
+    try:
+        with tokenize.open(script) as source:
+            return source.read()
+    except (SyntaxError, UnicodeError) as error:
+        raise InputError(
+            f"{script} is not Python source in UTF-8.", f"{script} は UTF-8 の Python ではありません。"
+        ) from error
+
+
+def _print(execution: Execution) -> None:
+    sys.stdout.write(plain(execution.stdout).plain)
+    recorded = [f"{value.name} = {value.value} {value.unit}".rstrip() for value in execution.values]
+    recorded += [
+        f"{test.name}: {test.effect_name} = {test.effect} [{test.low}, {test.high}], "
+        f"p = {test.p_value}, n = {test.n}"
+        for test in execution.findings
+    ]
+    for line in recorded:
+        print(plain(line).plain)
+    sys.stderr.write(plain(execution.stderr).plain)
+    if crash := execution.crash:
+        print(plain(crash.traceback or f"Stopped ({crash.kind}): {crash.message}").plain, file=sys.stderr)
+
+
+def _keep(names: list[str], results: Path, out: Path | None) -> None:
+    if names and out is None:
+        print(f"Add --out DIR to keep {', '.join(names)}.", file=sys.stderr)
+    elif names and out:
+        out.mkdir(parents=True, exist_ok=True)
+        for name in names:
+            print(f"Wrote {shutil.copyfile(results / name, out / Path(name).name)}", file=sys.stderr)

@@ -1,0 +1,72 @@
+"""`threadsheet runs`: recent runs with their cost, or one run in detail."""
+
+from datetime import datetime
+
+from rich.console import Console
+from rich.table import Table as Grid
+
+from agent.errors import InputError
+from agent.models import Usage
+from agent.report import describe_usage
+from bot.settings import Settings
+from bot.terminal.screen import plain
+from bot.workflow.cards import shorten
+from bot.workflow.details import details_of
+from storage.records import Run
+from storage.store import Store
+
+
+def list_runs(settings: Settings, limit: int) -> None:
+    store = Store(settings.data_dir)
+    grid = Grid("Run", "Started", "State", "Cost", "Question", box=None, pad_edge=False)
+    for run in store.runs.newest(limit):
+        grid.add_row(
+            str(run.id),
+            _started(run),
+            run.state,
+            _cost(store.calls.usage(run.id)),
+            plain(shorten(run.question, 60)),
+        )
+    Console(highlight=False).print(grid if grid.rows else "No runs yet.")
+
+
+def show_run(settings: Settings, run_id: int) -> None:
+    store = Store(settings.data_dir)
+    run = store.runs.last(id=run_id)
+    if run is None:
+        raise InputError(f"There is no run {run_id}.", f"実行 {run_id} はありません。")
+    thread, usage, published = (
+        store.threads.get(run.thread_id),
+        store.calls.usage(run.id),
+        details_of(run).report,
+    )
+    lines = [
+        f"Run {run.id} ({run.kind}): {run.state}",
+        f"Asked by {run.requester} in {thread.channel} at {_started(run)}",
+        f"Question: {run.question}",
+        *(f"Data: {table.source}: {table.summary.en}" for table in run.tables),
+    ]
+    for row in store.tasks.find(run_id=run.id):
+        problems = [attempt.problem.kind for attempt in row.attempts if attempt.problem]
+        repairs = f" ({', '.join(problems)})" if problems else ""
+        lines.append(
+            f"Task {row.number}: {row.state}, attempts: {len(row.attempts)}{repairs}: {row.task.hypothesis}"
+        )
+    if run.answer:
+        lines.append(f"Answer: {run.answer}")
+    if run.failure:
+        lines.append(f"Failure: {run.failure.en}")
+    if published:
+        lines.append(f"Report: {store.thread_folder(thread.id) / published.folder / published.files.report}")
+    lines.append(f"Cost: {describe_usage(usage, 'en') if usage.calls else _cost(usage)}")
+    print(plain("\n".join(lines)).plain)
+
+
+def _started(run: Run) -> str:
+    return f"{datetime.fromtimestamp(run.created_at):%Y-%m-%d %H:%M}"
+
+
+def _cost(usage: Usage) -> str:
+    if usage.cost_usd is None:
+        return f"{usage.input_tokens + usage.output_tokens:,} tokens"
+    return f"${usage.cost_usd:.4f}"

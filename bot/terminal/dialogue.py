@@ -1,0 +1,156 @@
+"""One conversation in the terminal: shows the event log, and turns what is typed into posts and clicks."""
+
+import re
+import uuid
+from pathlib import Path
+
+from agent.models import Phrase, ReadOptions
+from bot.inbox import Inbox
+from bot.terminal.files import Results, attach
+from bot.terminal.screen import Screen
+from bot.workflow.states import RUN_ENDED, TASK_HANDED_OVER
+from storage.messages import Action, Address, Attachment, Click, Edit, Post, Say, Whisper
+from storage.records import Run
+from storage.store import Store
+
+USER = "you"
+_QUIT = (None, "q", "quit", "exit")
+_APPROVAL = Phrase(
+    en="y: approve (y 1 3: only those tasks) · r: regenerate · q: quit · or type your feedback",
+    ja="y: 承認（y 1 3 で一部のみ） · r: 作り直す · q: 終了 · またはプランへの要望を入力",
+)
+_ANSWER = Phrase(en="Type a number or your answer · q: quit", ja="番号か回答を入力 · q: 終了")
+_FOLLOW_UP = Phrase(
+    en="Ask a follow-up · add FILE [question] · Enter: quit",
+    ja="追加の質問を入力 · add ファイル [質問] · Enter: 終了",
+)
+
+
+class Dialogue:
+    def __init__(self, store: Store, screen: Screen, results: Results) -> None:
+        self._store, self._screen, self._results = store, screen, results
+        self._inbox = Inbox(store)
+        self._address = Address(front="terminal", team="local", channel="terminal", ts=uuid.uuid4().hex)
+        self._last_event = 0
+        self.thread_id = 0
+        self.reports: dict[int, Path] = {}
+
+    def post(
+        self, text: str, files: list[Attachment] | None = None, options: ReadOptions | None = None
+    ) -> None:
+        post = Post(
+            id=uuid.uuid4().hex,
+            user=USER,
+            text=text,
+            attachments=files or [],
+            options=options or ReadOptions(),
+            addressed=True,
+        )
+        self._inbox.post(self._address, post)
+        self.thread_id = self._store.threads.find(**self._address.model_dump())[0].id
+
+    def converse(self, approve_all: bool) -> None:
+        """Returns when the user quits, or with `approve_all` as soon as a person would be needed."""
+        while True:
+            run = self.follow()
+            if run is None:
+                return
+            if run.state == "awaiting_approval" and approve_all:
+                self._click("approve", self._plan_id(run))
+            elif approve_all or not self._take_turn(run):
+                return
+
+    def cancel(self) -> None:
+        if run := self._store.runs.last(thread_id=self.thread_id, ended_at=None):
+            self._click("cancel", str(run.id))
+            self.follow()
+
+    def follow(self) -> Run | None:
+        """Shows events until the workflow has nothing left to do, and returns the run it was about."""
+        seen = 0
+        while True:
+            is_idle = not self._store.jobs.last(thread_id=self.thread_id)
+            for event in self._store.events.of_thread(self.thread_id, self._last_event):
+                self._last_event = event.id
+                self._show(event.body, event.run_id)
+            if is_idle:
+                self._screen.rest()
+                return self._store.runs.last(thread_id=self.thread_id)
+            seen = self._store.wait(seen, 0.5)
+
+    def _show(self, body: object, run_id: int | None) -> None:
+        if isinstance(body, Whisper):
+            self._screen.note(body.text)
+        elif isinstance(body, Say) or (isinstance(body, Edit) and body.card.kind == "progress"):
+            self._screen.show(body.card)
+            choices = [button for button in body.card.buttons if button.action == "choose"]
+            for number, choice in enumerate(choices, 1):
+                self._screen.note(f"  {number}. {choice.label}")
+            run = self._store.runs.last(id=run_id)
+            if body.card.kind == "answer" and run and (report := self._results.write(run)):
+                self.reports[run.id] = report
+                self._screen.note(Phrase(en=f"Report: {report}", ja=f"レポート: {report}").say(run.language))
+
+    def _take_turn(self, run: Run) -> bool:
+        if run.state in RUN_ENDED:
+            return self._follow_up(run)
+        is_plan = run.state == "awaiting_approval"
+        line = self._screen.ask((_APPROVAL if is_plan else _ANSWER).say(run.language))
+        if line is None or line.lower() in (*_QUIT, *(("n", "no") if is_plan else ())):
+            self.cancel()
+            return False
+        if is_plan:
+            self._answer_plan(run, line)
+        else:
+            self._answer_question(run, line)
+        return True
+
+    def _answer_plan(self, run: Run, line: str) -> None:
+        if approval := re.fullmatch(r"(?:y|yes|a|approve|はい|承認)([\d, ]*)", line, re.I):
+            ticked = [int(number) for number in re.findall(r"\d+", approval[1])]
+            self._click("approve", self._plan_id(run), ticked=ticked or None)
+        elif line.lower() in ("r", "regenerate"):
+            self._click("regenerate", self._plan_id(run))
+        elif line:
+            self.post(line)
+
+    def _answer_question(self, run: Run, line: str) -> None:
+        asked = self._store.plans.find(run_id=run.id)[-1].plan.question
+        if asked and line.isdecimal() and 1 <= int(line) <= len(asked.choices):
+            self._click("choose", f"{self._plan_id(run)}:{int(line) - 1}")
+        elif line:
+            self.post(line)
+
+    def _follow_up(self, run: Run) -> bool:
+        stuck = {
+            row.number: row for row in self._store.tasks.find(run_id=run.id) if row.state in TASK_HANDED_OVER
+        }
+        offers = (["retry N [hint]", "skip N"] if stuck else []) + (["retry"] if run.failed_in else [])
+        line = self._screen.ask(" · ".join([*offers, _FOLLOW_UP.say(run.language)]))
+        if not line or line.lower() in _QUIT:
+            return False
+        command = re.fullmatch(r"(retry|skip) (\d+)\s*(.*)", line)
+        if command and (row := stuck.get(int(command[2]))):
+            self._click("retry" if command[1] == "retry" else "skip", str(row.id), text=command[3])
+        elif line == "retry" and run.failed_in:
+            self._click("resume", str(run.id))
+        elif added := _added_file(line):
+            self.post(added[1], [attach(added[0])])
+        else:
+            self.post(line)
+        return True
+
+    def _plan_id(self, run: Run) -> str:
+        return str(self._store.plans.find(run_id=run.id)[-1].id)
+
+    def _click(self, action: Action, value: str, text: str = "", ticked: list[int] | None = None) -> None:
+        click = Click(id=uuid.uuid4().hex, user=USER, action=action, value=value, text=text, ticked=ticked)
+        self._inbox.click(self._address, click)
+
+
+def _added_file(line: str) -> tuple[Path, str] | None:
+    """“add a chart by month” is a question: only an existing file makes it the command."""
+    match = re.fullmatch(r'add (?:"([^"]+)"|(\S+))\s*(.*)', line)
+    if match and (path := Path(match[1] or match[2]).expanduser()).is_file():
+        return path, match[3]
+    return None

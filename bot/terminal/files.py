@@ -1,0 +1,59 @@
+"""Files named on the command line, and the folder that results are written to."""
+
+import shutil
+import uuid
+from pathlib import Path
+
+from agent.errors import InputError
+from bot.workflow.details import details_of
+from bot.workflow.research import research_csv
+from storage.messages import Address, Attachment
+from storage.records import Run
+from storage.store import Store
+
+
+def attach(path: Path) -> Attachment:
+    if not path.is_file():
+        raise InputError(f"There is no file at {path}.", f"{path} にファイルがありません。")
+    return Attachment(id=uuid.uuid4().hex, name=path.name, location=str(path.resolve()))
+
+
+class LocalFiles:
+    def find(self, address: Address, post_id: str) -> list[Attachment]:
+        return []
+
+    def fetch(self, attachment: Attachment, destination: Path, max_bytes: int) -> str:
+        name, source, limit = attachment.name, Path(attachment.location), max_bytes // 2**20
+        try:
+            if source.stat().st_size > max_bytes:
+                raise InputError(
+                    f"{name} is larger than the limit of {limit} MB (THREADSHEET_MAX_FILE_MB).",
+                    f"{name} は上限の {limit} MB を超えています（THREADSHEET_MAX_FILE_MB）。",
+                )
+            shutil.copyfile(source, destination)
+        except (FileNotFoundError, PermissionError) as error:
+            raise InputError(
+                f"{name} cannot be opened: {error.strerror}.", f"{name} を開けません。"
+            ) from error
+        return name
+
+
+class Results:
+    """The first run's files go into the folder itself, and each later run's into a folder inside it."""
+
+    def __init__(self, store: Store, out: Path) -> None:
+        self._store = store
+        self._out = out
+        self._folders: dict[int, Path] = {}
+
+    def write(self, run: Run) -> Path | None:
+        published = details_of(run).report
+        if published is None:
+            return None
+        later = self._out / f"follow-up-{len(self._folders)}"
+        folder = self._folders.setdefault(run.id, later if self._folders else self._out)
+        source = self._store.thread_folder(run.thread_id)
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in [*(source / published.folder).iterdir(), *(source / name for name in research_csv(run))]:
+            shutil.copyfile(file, folder / file.name)
+        return folder / published.files.report

@@ -1,0 +1,80 @@
+"""Chooses the analyst, the sandbox and the search from the settings."""
+
+import uuid
+from functools import partial
+from typing import get_args
+
+from agent.builtin import BuiltinAnalyst
+from agent.errors import SetupError
+from agent.llm import DEFAULT_MODEL, LanguageModel, ModelConfig, Role
+from agent.model_analyst import ModelAnalyst
+from agent.research import OpenAISearch, Search, TavilySearch
+from agent.sandbox.local import LocalSandbox
+from agent.sandbox.protocol import Sandbox
+from bot.inbox import FileSource
+from bot.settings import Settings
+from bot.workflow.services import Services
+from storage.store import Store
+
+
+def build_services(settings: Settings, store: Store, files: FileSource, sandbox: Sandbox) -> Services:
+    model = build_model(settings)
+    return Services(
+        settings=settings,
+        store=store,
+        files=files,
+        sandbox=sandbox,
+        analyst=partial(ModelAnalyst, model) if model else lambda meter: BuiltinAnalyst(),
+        model=model,
+        search=_build_search(settings, model) if model else None,
+    )
+
+
+def build_model(settings: Settings) -> LanguageModel | None:
+    role_models = {role: name for role in get_args(Role) if (name := getattr(settings, f"{role}_model"))}
+    if not (settings.openai_api_key or settings.openai_base_url):
+        if settings.openai_model or role_models:
+            raise SetupError(
+                "OPENAI_API_KEY is not set, though a model is named. "
+                "Set it, or OPENAI_BASE_URL for a local server.",
+                "モデルが指定されていますが、OPENAI_API_KEY がありません。"
+                "ローカルのサーバーなら OPENAI_BASE_URL を設定してください。",
+            )
+        return None
+    return LanguageModel(
+        ModelConfig(
+            api_key=settings.openai_api_key.get_secret_value() if settings.openai_api_key else "",
+            base_url=settings.openai_base_url,
+            model=settings.openai_model or DEFAULT_MODEL,
+            role_models=role_models,
+            api=settings.model_api,
+            images=settings.model_images,
+            effort=settings.model_effort,
+            timeout=settings.model_timeout,
+            max_output_tokens=settings.model_max_output_tokens,
+        )
+    )
+
+
+def build_sandbox(settings: Settings, store: Store, is_server: bool = False) -> Sandbox:
+    if not settings.e2b_api_key:
+        return LocalSandbox(store.folder / "sandbox", settings.sandbox_limits, settings.sandbox_slots)
+    from agent.sandbox.e2b import E2BSandbox  # its SDK takes a second to import
+
+    # A server finds its orphans again under a lasting name. A command must not reap the server's sandboxes.
+    return E2BSandbox(
+        settings.e2b_api_key.get_secret_value(),
+        store.installation_id() if is_server else uuid.uuid4().hex,
+        settings.sandbox_limits,
+        template=settings.e2b_template,
+        max_sandboxes=settings.e2b_max_sandboxes,
+        creations_per_second=settings.e2b_creations_per_second,
+        api_url=settings.e2b_api_url,
+        sandbox_url=settings.e2b_sandbox_url,
+    )
+
+
+def _build_search(settings: Settings, model: LanguageModel) -> Search | None:
+    if settings.tavily_api_key:
+        return TavilySearch(settings.tavily_api_key.get_secret_value(), settings.tavily_api_url)
+    return OpenAISearch(model) if settings.openai_search else None
