@@ -25,14 +25,14 @@ def search_request(config: ModelConfig, model: str, prompt: Prompt) -> Json:
 
 
 def read_pages(body: Json) -> list[Page]:
-    """The search engine's snippets, then whatever the model wrote with a citation. The rest is memory."""
+    """What the model wrote with a citation, and the search engine's snippets. The rest is memory."""
     snippets = [
         Page(result.get("title") or "", result["url"], result["snippet"])
         for call in output_items(body, "web_search_call")
         for result in call.get("results") or []
         if result.get("url") and result.get("snippet")
     ]
-    return snippets + [page for part in answer_parts(body) for page in _cited_passages(part)]
+    return [page for part in answer_parts(body) for page in _cited_passages(part)] + snippets
 
 
 def _cited_passages(part: Json) -> list[Page]:

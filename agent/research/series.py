@@ -1,0 +1,162 @@
+"""Observations sorted into series. What does not belong together is kept apart and flagged."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import combinations
+
+from agent.models import Phrase
+from agent.research.dossier import Observation, exact
+from agent.research.evidence import site_of
+
+Rows = list[Observation]
+
+_NOMINAL = re.compile(r"\bnominal\b|\bcurrent\b|名目", re.IGNORECASE)
+_REAL = re.compile(r"\breal\b|\bconstant\b|\bchained\b|実質", re.IGNORECASE)
+
+
+def arrange(observations: Rows) -> tuple[Rows, list[Phrase]]:
+    """One value for each series and period, and the warnings that go with them."""
+    arranged: Rows = []
+    warnings: list[Phrase] = []
+    for rows in _grouped(observations, lambda row: _folded(row.measure)):
+        arranged += _arrange_measure(rows[0].measure, rows, warnings)
+    units = [rows[0].unit for rows in _grouped(arranged, _unit)]
+    if len(units) > 1:
+        warnings.append(
+            Phrase(
+                en=f"The researched figures mix units ({', '.join(units)}). "
+                "Each unit is kept as a separate series; nothing was converted.",
+                ja=f"調査した数値には複数の単位（{'、'.join(units)}）が混在しています。"
+                "換算はせず、単位ごとに別の系列にしています。",
+            )
+        )
+    bases = {f"{row.measure} {row.unit}" for row in arranged}
+    if any(map(_NOMINAL.search, bases)) and any(map(_REAL.search, bases)):
+        warnings.append(
+            Phrase(
+                en="Nominal and real figures stand side by side. They cannot be compared directly.",
+                ja="名目値と実質値が混在しています。そのままでは比較できません。",
+            )
+        )
+    return arranged, list(dict.fromkeys(warnings))
+
+
+def _arrange_measure(name: str, rows: Rows, warnings: list[Phrase]) -> Rows:
+    arranged: Rows = []
+    by_unit = _grouped(rows, _unit)
+    for same_unit in by_unit:
+        unit = same_unit[0].unit
+        by_calendar = _grouped(same_unit, _calendar)
+        if len(by_calendar) > 1:
+            warnings.append(_mixed_periods(name, [group[0].period for group in by_calendar]))
+        for alike in by_calendar:
+            marks = [unit] if len(by_unit) > 1 else []
+            marks += [_calendar(alike[0])] if len(by_calendar) > 1 else []
+            for source, strand in _by_agreement(name, alike, warnings).items():
+                detail = ", ".join(filter(None, [*marks, source]))
+                update = {"series": f"{name} ({detail})" if detail else name, "unit": unit}
+                arranged += [row.model_copy(update=update) for row in sorted(strand, key=_in_time)]
+    return arranged
+
+
+def _by_agreement(name: str, rows: Rows, warnings: list[Phrase]) -> dict[str, Rows]:
+    """One series under "" if the sources agree, otherwise one under each source's name."""
+    by_period = _grouped(rows, lambda row: row.period)
+    disputed = [same[0].period for same in by_period if not _agree(same)]
+    if disputed:
+        strands = _strands(rows)
+        warnings.append(_disagreement(name, list(strands), sorted(disputed)))
+        return strands
+    coverage = Counter(row.source_url for row in rows)
+    chosen = [max(same, key=lambda row: (coverage[row.source_url], -_last_place(row))) for same in by_period]
+    if (pages := len({row.source_url for row in chosen})) > 1:
+        warnings.append(_pieced_together(name, pages))
+    return {"": chosen}
+
+
+def _strands(rows: Rows) -> dict[str, Rows]:
+    """By page; a page that gives two values for one period makes two."""
+    strands: dict[str, Rows] = {}
+    sites: Counter[str] = Counter()
+    for same_page in _grouped(rows, lambda row: row.source_url):
+        site = site_of(same_page[0].source_url)
+        distinct = list({(row.period, row.value): row for row in same_page}.values())
+        by_period = _grouped(distinct, lambda row: row.period)
+        for position in range(max(map(len, by_period))):
+            sites[site] += 1
+            label = site if sites[site] == 1 else f"{site} {sites[site]}"
+            strands[label] = [same[position] for same in by_period if position < len(same)]
+    return strands
+
+
+def _agree(rows: Rows) -> bool:
+    """4.2 agrees with 4.21, as its rounding. 4 does not: it may well have been printed as 4.0."""
+    for first, second in combinations(rows, 2):
+        place = max(_last_place(first), _last_place(second))
+        if abs(exact(first.value) - exact(second.value)).scaleb(-place) > 0.5:
+            return False
+    return True
+
+
+def _last_place(row: Observation) -> int:
+    coarsest = -1 if abs(row.value) < 100 else 0
+    return min(int(exact(row.value).as_tuple().exponent), coarsest)
+
+
+def _unit(row: Observation) -> str:
+    """Word order and plurals aside, so that "USD billions" is "billion USD"."""
+    words = re.findall(r"\w+|[^\w\s,()]", re.sub(r"per ?cent\b", "%", _folded(row.unit)))
+    kept = [word.removesuffix("s") for word in words if word != "of"]
+    return " ".join(kept if {"per", "/"} & set(kept) else sorted(kept))
+
+
+def _calendar(row: Observation) -> str:
+
+    kinds = {
+        r"\d{4}": "yearly",
+        r"fy ?\d{4}|\d{4}年度": "fiscal years",
+        r"\d{4}-q\d": "quarterly",
+        r"\d{4}-\d\d": "monthly",
+        r"\d{4}-\d\d-\d\d": "daily",
+    }
+    return next((kind for form, kind in kinds.items() if re.fullmatch(form, _folded(row.period))), "other")
+
+
+def _in_time(row: Observation) -> str:
+    return row.period
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _grouped(rows: Iterable[Observation], key: Callable[[Observation], str]) -> list[Rows]:
+    groups: dict[str, Rows] = {}
+    for row in rows:
+        groups.setdefault(key(row), []).append(row)
+    return list(groups.values())
+
+
+def _disagreement(name: str, sources: list[str], periods: list[str]) -> Phrase:
+    return Phrase(
+        en=f"Sources disagree on “{name}” for {', '.join(periods[:5])} ({', '.join(sources)}). "
+        "Each is kept as a separate series.",
+        ja=f"「{name}」の {'、'.join(periods[:5])} の値が出典（{'、'.join(sources)}）によって異なります。"
+        "それぞれ別の系列にしています。",
+    )
+
+
+def _pieced_together(name: str, pages: int) -> Phrase:
+    return Phrase(
+        en=f"“{name}” draws on {pages} pages, whose definitions or revisions may differ.",
+        ja=f"「{name}」は {pages} 件のページの値を合わせたものです。定義や改定時期が異なる場合があります。",
+    )
+
+
+def _mixed_periods(name: str, examples: list[str]) -> Phrase:
+    return Phrase(
+        en=f"“{name}” comes in different kinds of period ({', '.join(examples)}), kept as separate series.",
+        ja=f"「{name}」は期間の区切りが異なる値（{'、'.join(examples)}）を含むため、別の系列にしています。",
+    )

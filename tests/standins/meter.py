@@ -1,0 +1,18 @@
+"""A meter that only remembers, and can stop after a number of requests."""
+
+from agent.errors import BudgetError
+
+
+class RecordingMeter:
+    def __init__(self, allowed=1000):
+        self.allowed = allowed
+        self.checks = 0
+        self.charges = []
+
+    def check(self):
+        if self.checks >= self.allowed:
+            raise BudgetError("The budget is spent.", "予算の上限に達しました。")
+        self.checks += 1
+
+    def charge(self, role, model, usage):
+        self.charges.append((role, model, usage))

@@ -1,0 +1,114 @@
+"""Both search providers, answering from pages: dicts of title, url and content.
+
+with TavilyStandIn() as tavily:
+    tavily.always([page("https://stats.example/gdp", "2023: 591.9 trillion yen")])
+openai.always("web_search", web_search([page(...)]))  # the same through OpenAIStandIn
+openai.script("ResearchStep", {"queries": ["more"]}, {"observations": [claim("2023", 591.9, url)]})
+"""
+
+import json
+import threading
+from collections import deque
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.standins.openai import Hang, Output, Raw, Status, message_item
+
+FIELDS = {"query", "max_results", "search_depth", "topic", "time_range", "include_domains", "include_answer"}
+
+
+def page(url, content, title="Statistics"):
+    return {"title": title, "url": url, "content": content}
+
+
+def claim(period, value, url, series="Japan GDP", unit="trillion JPY"):
+    return {"series": series, "period": period, "value": value, "unit": unit, "source_url": url}
+
+
+def web_search(pages, snippets=True, uncited=""):
+    """OpenAI's reply to a search: a cited paragraph a page, and the engine's snippets unless withheld."""
+    text, notes = f"{uncited}\n\n" if uncited else "", []
+    for found in pages:
+        url = f"{found['url']}?utm_source=openai"
+        text += f"{found['content']} "
+        link = f"([{found['title']}]({url}))"
+        span = {"start_index": len(text), "end_index": len(text) + len(link)}
+        notes.append({"type": "url_citation", "url": url, "title": found["title"], **span})
+        text += f"{link}\n\n"
+    call = {"type": "web_search_call", "id": "ws_1", "status": "completed", "action": {"type": "search"}}
+    if snippets:
+        call["results"] = [
+            {"type": "text_result", "title": found["title"], "url": found["url"], "snippet": found["content"]}
+            for found in pages
+        ]
+    return Output([call, message_item(text or "I found nothing.", notes)])
+
+
+class TavilyStandIn:
+    """A reply is a list of pages, a Status, Hang or Raw, or a function from the query to one of them."""
+
+    def __init__(self, api_key=None):
+        self.api_key = api_key  # None accepts any
+        self.queries = []
+        self.violations = []
+        self._queue = deque()
+        self._fallback = []
+        self._stopped = threading.Event()
+
+    def __enter__(self):
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.standin = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._stopped.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def script(self, *replies):
+        self._queue.extend(replies)
+
+    def always(self, reply):
+        self._fallback = reply
+
+    def _reply_to(self, path, key, body):
+        if path != "/search":
+            return Status(404, message="Not Found")
+        if not key or self.api_key not in (None, key):
+            return Status(401, message="Unauthorized: missing or invalid API key.")
+        if body.keys() - FIELDS or not 0 < len(body.get("query", "")) <= 400:
+            self.violations.append(body)
+            return Status(400, message="Invalid request.")
+        self.queries.append(body["query"])
+        reply = self._queue.popleft() if self._queue else self._fallback
+        return reply(body["query"]) if callable(reply) else reply
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        standin = self.server.standin
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        key = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        reply = standin._reply_to(self.path, key, body)
+        if isinstance(reply, Hang):
+            standin._stopped.wait(reply.seconds)
+        elif isinstance(reply, Status):
+            self._send(reply.status, {"detail": {"error": reply.message}}, reply.retry_after)
+        elif isinstance(reply, Raw):
+            self._send(200, reply.body)
+        else:
+            results = [found | {"score": 0.9, "raw_content": None} for found in reply]
+            self._send(200, {"query": body["query"], "answer": None, "results": results})
+
+    def _send(self, status, body, retry_after=None):
+        data = (body if isinstance(body, str) else json.dumps(body)).encode()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(data)))
+        if retry_after is not None:
+            self.send_header("Retry-After", str(retry_after))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass
