@@ -1,0 +1,108 @@
+"""From a question to a draft plan, with an account of whatever was not followed."""
+
+from dataclasses import dataclass, field
+
+from agent.builtin import columns as roles
+from agent.builtin import remarks
+from agent.builtin.amending import current_period, merged_filters
+from agent.builtin.choosing import kind_of, recipes_for
+from agent.builtin.reading.request import Request, during, read
+from agent.builtin.recipe import Filter, Kind, Measure, Recipe
+from agent.builtin.suggestions import suggestions
+from agent.builtin.view import View
+from agent.models import Phrase
+
+MOST_TASKS = 8
+OPEN_QUESTION_TASKS = 4
+
+
+@dataclass
+class Draft:
+    recipes: list[Recipe] = field(default_factory=list)
+    notes: list[Phrase] = field(default_factory=list)
+    obstacle: Phrase | None = None  # why there are no recipes
+    unknown: list[str] = field(default_factory=list)  # words that probably meant a column
+
+
+def draft_for(question: str, views: list[View], earlier: Recipe | None = None) -> Draft:
+    """A question that continues from `earlier` keeps its filters, and its measure unless it names one."""
+    requests = read(question, views)
+    view, draft = requests[0].view, Draft()
+    earlier = earlier if earlier and earlier.table == view.table.name else None
+    carried = earlier.measure if earlier else None
+    asking = [request for request in requests if _asks_something(request)] or requests[:1]
+    for aside in (request for request in requests if not any(request is other for other in asking)):
+        for request in asking:  # "Only Osaka." applies to the questions around it
+            request.filters += aside.filters
+            request.periods = request.periods or aside.periods
+            request.guesses += aside.guesses
+        draft.notes += remarks.on_words([*aside.unknown, *aside.unsupported])
+    for request in asking:
+        if earlier:
+            _inherit(request, earlier)
+        part = _draft_one(request, carried)
+        draft.recipes += part.recipes
+        draft.notes += part.notes
+        draft.obstacle = draft.obstacle or part.obstacle
+        draft.unknown += part.unknown
+        draft.notes += [part.obstacle] if part.obstacle else []
+        carried = next((measure for measure in request.measures if measure.column), carried)
+    unfollowed = tuple(word for request in requests for word in (*request.unknown, *request.unsupported))
+    draft.recipes = [recipe.but(unfollowed=unfollowed[:8]) for recipe in dict.fromkeys(draft.recipes)]
+    if len(views) > 1:
+        draft.notes += remarks.on_tables(view, draft.recipes, [other.table.name for other in views])
+    return draft
+
+
+def _inherit(request: Request, earlier: Recipe) -> None:
+    is_change = kind_of(request) == "change"
+    if is_change and len(request.periods) < 2 and (period := current_period(earlier)):
+        request.periods = list({period, *request.periods})
+    old = (one for one in earlier.filters if not (is_change and one.test == "during"))
+    kept = merged_filters(earlier.but(kind="figure", filters=tuple(old)), request)
+    request.filters = [one for one in kept if one.test != "during" or one.negated or not request.periods]
+
+
+def _asks_something(request: Request) -> bool:
+    return bool(request.measures or request.hows or request.says("overview") or kind_of(request))
+
+
+def _draft_one(request: Request, carried: Measure | None) -> Draft:
+    view, kind = request.view, kind_of(request)
+    names_a_column = any(measure.column for measure in request.measures)
+    if request.unsupported and not (kind and names_a_column):
+        return Draft(obstacle=remarks.cannot_do(request.unsupported))
+    is_open = kind is None and not request.hows and not request.says("count")
+    is_open = is_open and (request.says("overview") or not request.measures)
+    needs_no_measure = kind in ("rows", "missing", "association") or (is_open and request.says("overview"))
+    if request.unknown and not names_a_column and not needs_no_measure:
+        # Falling back on the usual measure would answer another question.
+        return Draft(obstacle=remarks.no_such_column(request.unknown), unknown=request.unknown)
+    measures = request.measures or _implied(request, kind, carried)
+    notes = remarks.on_guesses(request) + remarks.on_words([*request.unknown, *request.unsupported])
+    if not request.measures and measures[0].column and kind not in ("rows", "missing", "association"):
+        notes += [] if carried else [remarks.default_measure(measures[0].column)]
+    if is_open and (request.says("overview") or not (request.filters or request.periods)):
+        filters: list[Filter] = [*request.filters]
+        filters += [during(request.date, *request.periods)] if request.date and request.periods else []
+        measure = measures[0] if names_a_column or not request.measures else view.main_measure()
+        return Draft(suggestions(view, measure, tuple(filters))[:OPEN_QUESTION_TASKS], notes)
+    if kind is None and request.says("compare", "higher", "lower") and len(measures) < 2:
+        return Draft(obstacle=remarks.NOTHING_TO_COMPARE)
+    recipes = recipes_for(request, kind or "figure", measures)
+    if not recipes:
+        return Draft(obstacle=remarks.lacking(kind))
+    return Draft(recipes, notes + remarks.on_periods(view, recipes))
+
+
+def _implied(request: Request, kind: Kind | None, carried: Measure | None) -> list[Measure]:
+    """The measure of a question that names none."""
+    view = request.view
+    if request.groups and (kind == "distribution" or request.says("rate")) and not carried:
+        return [Measure()]
+    measure = carried or view.main_measure()
+    if request.hows and not (measure.column and roles.is_quantity(view[measure.column])) and view.quantities:
+        measure = Measure(column=view.quantities[0].name)
+    if request.hows and measure.column and roles.is_quantity(view[measure.column]):
+        return [Measure(column=measure.column, how=how) for how in request.hows]
+    return [measure]

@@ -1,0 +1,168 @@
+"""The row filters in a request. Tokens that are used up are tagged "used"."""
+
+import re
+
+from agent.builtin import columns as roles
+from agent.builtin.reading.periods import Period, extent
+from agent.builtin.reading.tokens import Token
+from agent.builtin.recipe import Filter
+from agent.builtin.view import View
+
+_LIMITS = (">", ">=", "<", "<=")
+_AND = ("and", "or", "nor", "と", "や")
+_NOTHING = Token("break", "", 0)
+
+
+class Clause:
+    """One question's tokens, with a look to either side of each."""
+
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = tokens
+        self._positions = {id(token): position for position, token in enumerate(tokens)}
+
+    def beside(self, token: Token, step: int) -> Token:
+        position = self._positions.get(id(token), -9) + step
+        return self.tokens[position] if 0 <= position < len(self.tokens) else _NOTHING
+
+    def tagged(self, *tags: str) -> list[Token]:
+        return [token for token in self.tokens if token.tag in tags]
+
+    def marker(self, token: Token, tag: str) -> Token | None:
+        """The "without" or 除く that governs this token, also through a list: "without A and B"."""
+        for step, wanted in ((-1, tag), (1, f"{tag}_after")):
+            item = token
+            while (other := self.beside(item, step)).tag != wanted:
+                gap = (item if step < 0 else other).gap
+                same_column = bool(other.column) and other.column == token.column and gap in ("", ",", "、")
+                is_listed = gap in _AND and other.tag in ("value", "column", "period")
+                if not (same_column or is_listed or (other.tag == "rows" and gap in ("", "の"))):
+                    if not (other.tag == "rows" and step < 0 and item.gap in ("in", "from", "with")):
+                        break
+                item = other
+            else:
+                return other
+        return None
+
+    def is_negated(self, token: Token) -> bool:
+        if marker := self.marker(token, "not"):
+            marker.value = "applied"
+        return marker is not None
+
+
+def _use(*tokens: Token) -> None:
+    for token in tokens:
+        token.tag = "used"
+
+
+def number_filters(clause: Clause, view: View) -> list[Filter]:
+    """ "age over 30", "1万円以上", "between 10 and 20", "first class"."""
+    filters = []
+    for token in clause.tagged("number"):
+        before, after = clause.beside(token, -1), clause.beside(token, 1)
+        if token.tag == "used" or before.tag in ("top", "bottom"):
+            continue
+        if before.tag == "between" and after.tag == "number":
+            test, span = "between", [before, token, after]
+        elif before.tag in _LIMITS:
+            test, span = before.tag, [before, token]
+        elif after.tag.removesuffix("_after") in _LIMITS and after.tag.endswith("_after"):
+            test, span = after.tag.removesuffix("_after"), [token, after]
+        else:
+            test, span = "is", [token]
+        if not (column := _limited_column(clause, span, view)):
+            continue
+        numbers = [part.number for part in span if part.tag == "number"]
+        values = tuple(int(n) if n == int(n) else n for n in numbers)
+        typed = values if view[column].kind == "number" else (token.text,)
+        negated = clause.is_negated(span[0])
+        filters.append(Filter(column=column, test=test, values=typed, negated=negated))
+        _use(*span)
+    return filters
+
+
+def _limited_column(clause: Clause, span: list[Token], view: View) -> str | None:
+    is_limit = len(span) > 1
+    left, right = clause.beside(span[0], -1), clause.beside(span[-1], 1)
+    for side, gap in ((right, right.gap), (left, span[0].gap))[:: 1 if span[0].gap not in ("", "=") else -1]:
+        if side.tag != "column" or (side is right and gap not in ("", "の")):
+            continue
+        column = view[side.column]
+        fits = column.kind == "number" or (not is_limit and column.kind in ("id", "text"))
+        if fits and (is_limit or gap in ("", "=", "==", "is", "of", "が")):
+            # In "average revenue over 1,000" the column is still what is averaged.
+            if clause.beside(side, -1).tag not in ("sum", "mean", "median", "min", "max") or not is_limit:
+                span.insert(0 if side is left else len(span), side)
+            return side.column
+    said = " ".join(token.text for token in span) + right.gap + right.text
+    if is_limit and re.search("older|younger|year|歳", said):
+        if right.tag == "year" or right.text == "歳":
+            span.append(right)
+        return next((name for name in view.columns if name.lower() in ("age", "年齢")), None)
+    if is_limit and view.quantities and roles.is_money(view.quantities[0]) and "%" not in said:
+        return view.quantities[0].name
+    return None
+
+
+def name_lookups(clause: Clause, view: View) -> list[Filter]:
+    """A name that the profile does not list may still be in a column with many values."""
+    roomy = [c for c in view.columns.values() if c.kind in ("text", "id") and c.distinct > len(c.frequent)]
+    names = [column.name for column in sorted(roomy, key=lambda column: column.distinct)[:8]]
+    filters = []
+    for token in clause.tagged("unknown") if names else []:
+        if token.tag == "used":
+            continue
+        span, before = [token], clause.beside(token, -1)
+        while (after := clause.beside(span[-1], 1)).tag == "unknown" and not after.gap:
+            span.append(after)
+        is_labelled = before.tag == "column" and before.column in names and token.gap in ("is", "=", "が")
+        is_picked = before.tag in ("only", "not") or after.tag in ("only_after", "not_after")
+        is_proper = token.text[0].isupper() and re.search(r"""(\b(in|for|from|at|about)|["'“])$""", token.gap)
+        is_place = re.search(".[都道府県市区町村店社]$", token.text)
+        if is_labelled or is_picked or is_proper or is_place:
+            first, *rest = [before.column] if is_labelled else names
+            name = " ".join(part.text for part in span)
+            negated = clause.is_negated(token) or clause.is_negated(span[-1])
+            filters.append(
+                Filter(column=first, test="named", values=(name,), negated=negated, elsewhere=rest)
+            )
+            _use(*span, *([before] if is_labelled else []))
+    return filters
+
+
+def value_filters(clause: Clause) -> list[Filter]:
+    """Values of one column make one filter: "Osaka and Tokyo"."""
+    named: dict[tuple[str, bool], list[str]] = {}
+    for token in clause.tagged("value"):
+        named.setdefault((token.column, clause.is_negated(token)), []).append(token.value)
+    return [
+        Filter(column=column, test="is", values=tuple(dict.fromkeys(values)), negated=negated)
+        for (column, negated), values in named.items()
+    ]
+
+
+def named_periods(clause: Clause, view: View, date: str, is_change: bool) -> list[tuple[Period, bool]]:
+    """Each period and whether it is left out. "From May to July" is one, unless a change is asked for."""
+    data, periods = extent(view[date]), []
+    for token in clause.tagged("period"):
+        if not (period := token.period) or token.tag == "used":
+            continue
+        before, after = clause.beside(token, -1), clause.beside(token, 1)
+        end = after if before.tag == "between" else clause.beside(token, 2)
+        is_range = before.tag == "between" or after.tag in ("until", "since_after")
+        if is_range and end.period and is_change:
+            periods += [(period, False), (end.period, False)]
+            _use(end)
+        elif is_range and end.period:
+            periods.append((Period(min(period, end.period).first, max(period, end.period).last), False))
+            _use(end)
+        else:
+            if before.text.lower() == "since" or after.tag == "since_after":
+                period = Period(period.first, max(data.last, period.last))
+            elif before.tag == "after":
+                period = Period(period.following(), max(data.last, period.following()))
+            elif before.tag == "before":
+                period = Period(min(data.first, period.previous().last), period.previous().last)
+            elif (before.tag == "until" and before.text.lower() != "to") or after.tag == "until_after":
+                period = Period(min(data.first, period.first), period.last)
+            periods.append((period, clause.is_negated(token)))
+    return periods

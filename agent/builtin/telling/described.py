@@ -1,0 +1,208 @@
+"""Sentences for the tasks that describe and test nothing. The first one answers the question."""
+
+from agent.builtin.telling.facts import Fact, Facts
+
+_BLANK = ("(blank)", "（空欄）")
+
+
+def figure(facts: Facts) -> list[str]:
+    value = facts.values()[0]
+    if value.citable.value is None:
+        raise LookupError(facts.what)
+    return [
+        facts.say(f"The {facts.what}{facts.where} is {value}.", f"{facts.what}{facts.where}は{value}です。")
+    ]
+
+
+def ranking(facts: Facts) -> list[str]:
+    say, recipe = facts.say, facts.recipe
+    rows = [row for row in facts.rows() if row[1].citable.value is not None]
+    named = [row for row in rows if row[0].citable.value not in _BLANK]
+    best = named[0][1]
+    shown = named[: min(recipe.top or (6 if len(named) <= 6 else 4), 10)]
+    leaders = [row for row in shown if row[1].number == best.number]
+    who = facts.labels.series([facts.named(row[0]) for row in leaders])
+    end = say("lowest", "最も小さい") if recipe.ascending else say("highest", "最も大きい")
+    size, share = str(best), named[0][2:3]
+    if share and "%" in share[0].citable.measure and len(leaders) == 1 and len(named) > 1:
+        size += say(f", {share[0]} of the total", f"、全体の{share[0]}")
+    lead = say(
+        f"By {facts.group}, the {facts.what}{facts.where} is {end} for {who} ({size})",
+        f"{facts.group}別の{facts.what}{facts.where}が{end}のは{who}（{size}）",
+    )
+    if len(named) > len(leaders) == len(shown) and named[len(shown)][1].number == best.number:
+        lead += say(", level with others in the table", "など")
+    rest = facts.labels.series([facts.pair(*row[:2]) for row in shown[len(leaders) :]])
+    sentences = [
+        lead + (say(f", followed by {rest}.", f"で、{rest}が続きます。") if rest else say(".", "です。"))
+    ]
+    for _, blank, *_ in (row for row in rows if row not in named):
+        sentences.append(
+            say(
+                f"For rows with no {facts.group}, it is {blank}.", f"{facts.group}が空欄の行では{blank}です。"
+            )
+        )
+    if overall := facts.find(": overall", "：全体"):
+        sentences.append(say(f"Overall it is {overall}.", f"全体では{overall}です。"))
+    return sentences
+
+
+def timeline(facts: Facts) -> list[str]:
+    say, get = facts.say, facts.get
+    high = get(": highest", "：最大"), get(": highest value", "：最大の値")
+    low = get(": lowest", "：最小"), get(": lowest value", "：最小の値")
+    last = (
+        get(": last complete period", "：直近の完了した期間"),
+        get(": last complete value", "：直近の完了した期間の値"),
+    )
+    sentences = [
+        say(
+            f"The {facts.what}{facts.where} was highest in {high[0]} ({high[1]}) and lowest in {low[0]} ({low[1]}).",
+            f"{facts.what}{facts.where}が最も大きいのは{high[0]}（{high[1]}）、最も小さいのは{low[0]}（{low[1]}）です。",
+        ),
+        say(
+            f"The last complete period, {last[0]}, came to {last[1]}.",
+            f"直近の完了した期間（{last[0]}）は{last[1]}でした。",
+        ),
+    ]
+    if partial := facts.find(": incomplete periods", "：データが一部のみの期間"):
+        sentences.append(
+            say(
+                f"Incomplete, and so not ranked: {partial}.",
+                f"{partial}はデータが一部のみのため比べていません。",
+            )
+        )
+    if facts.recipe.group:
+        sentences.append(
+            say(
+                f"That is all rows together; the chart and table split them by {facts.group}.",
+                f"これは全体の値で、{facts.group}別の内訳はグラフと表にあります。",
+            )
+        )
+    return sentences
+
+
+def change(facts: Facts) -> list[str]:
+    say = facts.say
+    before, after = (facts.labels.period(*span) for span in facts.recipe.periods)
+    start, end = facts.values()[:2]
+    total = facts.get(": total", "：増減")
+    sign = (total.number > 0) - (total.number < 0)
+    relative = facts.find(": relative", "：増減率")
+    size = f"{total}{say(', or ', '、')}{relative}" if relative else str(total)
+    sentence = say(
+        f"The {facts.what}{facts.where} {('stayed level', 'rose', 'fell')[sign]} from {start} in {before} "
+        f"to {end} in {after}, a change of {size}.",
+        f"{facts.what}{facts.where}は{before}の{start}から{after}の{end}へ"
+        f"{('横ばいでした', '増えました', '減りました')[sign]}（増減は{size}）。",
+    )
+    if not facts.recipe.group:
+        return [sentence]
+    movers = [facts.pair(row[0], row[-1]) for row in facts.rows()[:2]]
+    sentence += say(
+        f" By {facts.group}, the largest contribution came from {', then '.join(movers)}.",
+        f"{facts.group}別の寄与は{'、次いで'.join(movers)}が大きくなっています。",
+    )
+    return [sentence, _parts_of_change(facts)]
+
+
+def _parts_of_change(facts: Facts) -> str:
+    say, group = facts.say, facts.group
+    parts = (
+        (facts.find(": due to volume", "：件数要因"), say("the number of rows", "件数の増減")),
+        (
+            facts.find(": due to mix", "：構成要因"),
+            say(f"the shift in the {group} mix", f"{group}の構成の変化"),
+        ),
+        (
+            facts.find(": due to rate", "：水準要因"),
+            say(f"the level within each {group}", f"各{group}内の水準の変化"),
+        ),
+    )
+    listed = facts.labels.series(
+        [say(f"{part} from {name}", f"{name}が{part}") for part, name in parts if part]
+    )
+    return say(f"The change splits into {listed}.", f"内訳は、{listed}です。")
+
+
+def distribution(facts: Facts) -> list[str]:
+    say, get, name = facts.say, facts.get, facts.recipe.measure.column
+    median, mean = get(": median", "：中央値"), get(": mean", "：平均")
+    lower, upper = get(": lower quartile", "：第1四分位数"), get(": upper quartile", "：第3四分位数")
+    least, most = get(": minimum", "：最小値"), get(": maximum", "：最大値")
+    outliers = facts.values()[-1]
+    sentences = [
+        say(
+            f"The median {name}{facts.where} is {median} and the mean is {mean}; the middle half of the "
+            f"values lies between {lower} and {upper}.",
+            f"{name}{facts.where}の中央値は{median}、平均は{mean}で、中央の半数は{lower}〜{upper}に収まります。",
+        ),
+        say(
+            f"Values run from {least} to {most}, with {outliers} far enough out to count as outliers.",
+            f"範囲は{least}〜{most}で、外れ値は{outliers}あります。",
+        ),
+    ]
+    if spread := facts.find(": standard deviation", "：標準偏差"):
+        sentences.append(say(f"The standard deviation is {spread}.", f"標準偏差は{spread}です。"))
+    return sentences
+
+
+def drivers(facts: Facts) -> list[str]:
+    say, outcome = facts.say, facts.recipe.measure.column
+    explained = facts.get(": variation explained", "：説明できるばらつきの割合")
+    pairs = zip(facts.recipe.others, facts.execution.findings, strict=False)
+    tested = sorted(((f.p_value, name, f) for name, f in pairs if f.p_value is not None), key=lambda t: t[0])
+    estimates = []
+    for _, _, finding in tested[:3]:
+        effect, low, high = (facts.get(f"{finding.name}.{part}") for part in ("effect", "low", "high"))
+        estimates.append(
+            say(
+                f"{finding.effect_name}: {effect} ({low} to {high})",
+                f"{finding.effect_name}：{effect}（{low}〜{high}）",
+            )
+        )
+    names, first = facts.labels.series(list(facts.recipe.others)), tested[0][1]
+    return [
+        say(
+            f"Together, {names} account for {explained} of the variation in {outcome}{facts.where}; with the "
+            f"others held equal, the evidence of a link is strongest for {first}.",
+            f"{names}を合わせると、{outcome}{facts.where}のばらつきの{explained}を説明でき、"
+            f"他の条件をそろえたとき関連の証拠が最も強いのは{first}です。",
+        ),
+        say(
+            f"Estimates with their intervals: {'; '.join(estimates)}.",
+            f"推定値と区間は、{'、'.join(estimates)}です。",
+        ),
+        say(
+            "This is exploratory and does not show a cause.",
+            "これは探索的な分析で、因果関係を示すものではありません。",
+        ),
+    ]
+
+
+def missing(facts: Facts) -> list[str]:
+    gaps: list[list[Fact]] = [row for row in facts.rows() if row[1].number]
+    if not gaps:
+        scope = facts.labels.series(list(facts.recipe.others)) or facts.say("the table", "表")
+        return [
+            facts.say(
+                f"No cell is blank in {scope}{facts.where}.", f"{scope}{facts.where}に空欄はありません。"
+            )
+        ]
+    listed = facts.labels.series([facts.pair(*row) for row in gaps[:6]])
+    return [
+        facts.say(
+            f"Blank cells{facts.where}, most first: {listed}.", f"空欄{facts.where}は多い順に{listed}です。"
+        )
+    ]
+
+
+def rows(facts: Facts) -> list[str]:
+    count = facts.get(f"{facts.execution.tables[-1].name}.rows")
+    noun = "row" if count.number == 1 else "rows"
+    return [
+        facts.say(
+            f"The CSV file holds the {count} {noun}{facts.where}.",
+            f"該当する{count}行{facts.where}をCSVにしました。",
+        )
+    ]
