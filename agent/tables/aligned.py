@@ -1,0 +1,55 @@
+"""Text tables whose columns are set apart by spaces."""
+
+import re
+from collections import Counter
+
+from agent.tables.dialect import SAMPLE_ROWS
+from agent.tables.kinds import Row, has_values, kind_of
+
+_WORD = re.compile(r'"([^"]*)"|(\S+)')
+_RULE = re.compile(r"[-=+_ ]*")
+
+
+def split_aligned(text: str, named_csv: bool) -> list[Row] | None:
+    """The rows, or None if the text is better read as a single column."""
+    head = [line for line in text[:200_000].splitlines()[:SAMPLE_ROWS] if not _RULE.fullmatch(line)]
+    body = [line for line in head if not line.startswith("#")]
+    if len(body) < 2 or all(kind_of(line.strip()) != "text" for line in body[1:]):
+        return None
+    spans = _gutters(body)
+    if _agree([_by_gaps(line) for line in body]) > max(1, len(spans) - 1):
+        return [_by_gaps(line) for line in text.splitlines()]
+    by_words = [_by_words(line) for line in body]
+    # "Ann Lee" under "Full name" is no table of two columns.
+    if _agree(by_words) > 1 + named_csv and has_values(by_words[-1]):
+        return [_by_words(line) for line in text.splitlines()]
+    if len(spans) > 1:
+        spans = _gutters([line for line in text.splitlines() if not _RULE.fullmatch(line) and line[0] != "#"])
+        return [[line] if line[:1] == "#" else [line[a:b] for a, b in spans] for line in text.splitlines()]
+    return None
+
+
+def _by_gaps(line: str) -> Row:
+    return re.split(r" {2,}", line.strip())
+
+
+def _by_words(line: str) -> Row:
+    return [line] if line.startswith("# ") else [quoted or bare for quoted, bare in _WORD.findall(line)]
+
+
+def _agree(rows: list[Row]) -> int:
+    """The width that the rows share, titles and notes aside; 0 if they share none."""
+    width, count = Counter(len(row) for row in rows).most_common(1)[0]
+    first = next(index for index, row in enumerate(rows) if len(row) == width)
+    unbroken = all(len(row) == width for row in rows[first : first + count])
+    headed = first == 0 or not has_values(rows[first]) or len(rows[first - 1]) == 1
+    return width if unbroken and headed and count >= max(2, len(rows) * 0.6) else 0
+
+
+def _gutters(lines: list[str]) -> list[tuple[int, int]]:
+    """Columns between runs of two or more places that are blank in every line."""
+    used = bytearray(b" " * max(map(len, lines)))
+    for line in lines:
+        for word in re.finditer(r"\S+", line):
+            used[word.start() : word.end()] = b"x" * len(word[0])
+    return [found.span() for found in re.finditer(rb"x+(?: x+)*", used)]

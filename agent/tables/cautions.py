@@ -1,0 +1,86 @@
+"""What is read correctly and can still mislead: duplicates, near-identical labels, a cut-off period."""
+
+from collections import defaultdict
+
+import numpy as np
+import pyarrow as pa
+
+from agent.models import Column
+from agent.tables import words
+from agent.tables.account import Account, plural, quoted
+from agent.tables.columns import Typed
+
+_MOST_LABELS = 5000  # distinct values; a column with more holds free text
+_MOST_LABEL_WARNINGS = 3
+
+
+def of_duplicates(columns: list[Typed], profiles: list[Column], account: Account) -> None:
+    rows = len(columns[0].values)
+    if len(columns) < 2 or any(profile.distinct == rows for profile in profiles):
+        return
+    # Each column in turn splits the groups of equal rows; rows left on their own drop out.
+    suspects, groups = np.arange(rows), np.zeros(rows, np.int64)
+    for column, _ in sorted(zip(columns, profiles, strict=True), key=lambda pair: -pair[1].distinct):
+        codes = column.values.take(suspects).dictionary_encode(null_encoding="encode").indices.to_numpy()
+        groups = pa.array(groups * rows + codes).dictionary_encode().indices.to_numpy().astype(np.int64)
+        shared = np.bincount(groups)[groups] > 1
+        suspects, groups = suspects[shared], groups[shared]
+        if not len(suspects):
+            return
+    count = len(suspects) - len(np.unique(groups))
+    account.warn(
+        f"{plural(count, 'duplicate row')}, equal to an earlier row in every column, kept in the data.",
+        f"すべての列が前の行と同じ重複行が {count:,} 行あります（除かずに残しています）。",
+    )
+
+
+def of_similar_labels(columns: list[Typed], profiles: list[Column], account: Account) -> None:
+    warned = 0
+    for column, profile in zip(columns, profiles, strict=True):
+        if column.kind != "text" or not 1 < profile.distinct <= _MOST_LABELS:
+            continue
+        spellings = defaultdict(list)
+        for label in column.values.drop_null().unique().to_pylist():
+            if len(label) <= 80:
+                spellings[words.plain(label).replace(" ", "")].append(label)
+        if clashes := [labels for labels in spellings.values() if len(labels) > 1]:
+            name, example = quoted([column.name]), quoted(clashes[0])
+            warned += 1
+            (account.warn if warned <= _MOST_LABEL_WARNINGS else account.note)(
+                f"{name.en}: labels that differ only by case, spaces or character width count as different "
+                f"({plural(len(clashes), 'group')}), such as {example.en}.",
+                f"{name.ja}：大文字・小文字、空白、全角・半角だけが違う値が {len(clashes):,} 組あり、"
+                f"別の値として扱われます（例：{example.ja}）。",
+            )
+
+
+def of_last_period(column: Typed, account: Account) -> None:
+    """The last month, week or year looks like a fall when the data merely stops inside it."""
+    days = np.unique(column.values.drop_null().to_numpy().astype("datetime64[D]"))
+    if len(days) < 4:
+        return
+    gaps = np.diff(days).astype(np.int64)
+    first, last = days[0].item(), days[-1].item()
+    months = (last.year - first.year) * 12 + last.month - first.month + 1
+    month_end = (days[-1].astype("datetime64[M]") + 1).astype("datetime64[D]") - 1
+    usual_gap = np.quantile(gaps, 0.9)  # weekends and weekly data leave gaps of their own
+    name = quoted([column.name])
+    if months > 1 and usual_gap < 28 and (month_end - days[-1]).astype(np.int64) >= usual_gap:
+        en, ja = "month", "月"
+    elif (
+        months == 1
+        and len(days) >= 14
+        and gaps.max() == 1
+        and last.weekday() < 5
+        and len(days) % 7
+        and days[-1] < month_end
+    ):
+        en, ja = "week", "週"
+    elif months > 12 and months % 12 and usual_gap <= 31 and last.month < 12:
+        en, ja = "year", "年"
+    else:
+        return
+    account.warn(
+        f"{name.en} ends on {last}, so the last {en} is incomplete and not comparable with full ones.",
+        f"{name.ja}は {last} までのため、最後の{ja}は途中までです。他の{ja}とはそのまま比べられません。",
+    )
