@@ -1,0 +1,1 @@
+"""The Slack front: payloads into the inbox, events out to threads. It knows nothing about analyses."""

@@ -1,0 +1,189 @@
+"""Slack's Web API, with every failure sorted into "refused" and "try again"."""
+
+import logging
+from collections.abc import Iterator
+from http.client import HTTPException
+from typing import Any, NamedTuple
+
+import httpx2
+from pydantic import SecretStr
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError
+
+from agent.errors import OutageError, SetupError
+from bot.settings import Settings
+from bot.slack.pace import Pace
+
+TIMEOUT_SECONDS = 15
+BAD_TOKEN = {"invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired"}
+_SERVER_TROUBLE = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+
+Json = dict[str, Any]
+
+# Below WARNING, Slack's libraries log whole payloads, and with them what people wrote.
+library_log = logging.getLogger("bot.slack.library")
+library_log.setLevel(logging.WARNING)
+
+
+class RefusedError(Exception):
+    """Slack understood the call and said no. Nothing happened."""
+
+    def __init__(self, method: str, answer: Json) -> None:
+        self.code = str(answer.get("error"))
+        self.answer = answer
+        super().__init__(f"{method}: {self.code}")
+
+
+class UnavailableError(OutageError):
+    """Slack failed or did not answer. The call may have taken effect."""
+
+    def __init__(self, cause: str, retry_after: float = 0) -> None:
+        super().__init__(
+            f"Slack is not responding properly ({cause}).",
+            f"Slack が正常に応答しません（{cause}）。",
+            retry_after,
+        )
+
+
+class NoAnswerError(UnavailableError):
+    """The connection broke or timed out."""
+
+
+class ThrottledError(UnavailableError):
+    """A rate limit. The call had no effect."""
+
+
+class Identity(NamedTuple):
+    team: str
+    team_name: str
+    enterprise: str | None
+    user: str
+    bot: str
+    scopes: frozenset[str] | None  # None where Slack did not list them
+
+
+class Api:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        origin = (settings.slack_api_url or WebClient.BASE_URL).rstrip("/").removesuffix("/api")
+        self.base_url = f"{origin}/api/"
+        self.pace = Pace()
+        self.http = httpx2.Client(timeout=TIMEOUT_SECONDS * 2)  # for file contents; it follows no redirect
+        # No retry handlers: the default one posts twice when a response is lost.
+        self.client = WebClient(
+            base_url=self.base_url, timeout=TIMEOUT_SECONDS, retry_handlers=[], logger=library_log
+        )
+
+    @property
+    def bot_token(self) -> str:
+        return _token("SLACK_BOT_TOKEN", self._settings.slack_bot_token, "xoxb-", "OAuth & Permissions")
+
+    @property
+    def app_token(self) -> str:
+        return _token("SLACK_APP_TOKEN", self._settings.slack_app_token, "xapp-", "Basic Information")
+
+    def call(self, method: str, **arguments: Any) -> Json:
+        return self._call(method, arguments)[0]
+
+    def identify(self) -> Identity:
+        try:
+            answer, headers = self._call("auth.test", {})
+        except RefusedError as error:
+            raise _refused_token("SLACK_BOT_TOKEN", error) from None
+        scopes = headers.get("x-oauth-scopes")
+        return Identity(
+            team=answer["team_id"],
+            team_name=answer.get("team", ""),
+            enterprise=answer.get("enterprise_id"),
+            user=answer["user_id"],
+            bot=answer.get("bot_id", ""),
+            scopes=None if scopes is None else frozenset(scopes.replace(",", " ").split()),
+        )
+
+    def socket_url(self) -> str:
+        try:
+            return str(self.call("apps.connections.open", app_token=self.app_token)["url"])
+        except RefusedError as error:
+            raise _refused_token("SLACK_APP_TOKEN", error) from None
+
+    def replies(self, channel: str, ts: str, **window: Any) -> Iterator[Json]:
+        """A thread's messages, oldest first."""
+        cursor = None
+        while True:
+            page = self.call(
+                "conversations.replies",
+                channel=channel,
+                ts=ts,
+                limit=200,
+                include_all_metadata=True,
+                cursor=cursor,
+                **window,
+            )
+            yield from page.get("messages", [])
+            if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+                return
+
+    def _call(self, method: str, arguments: Json) -> tuple[Json, dict[str, str]]:
+        channel = arguments.get("channel", "")
+        if seconds := self.pace.refused_for(method, channel):
+            raise ThrottledError("rate limit", seconds)
+        token = {} if "app_token" in arguments else {"token": self.bot_token}
+        try:
+            response = getattr(self.client, method.replace(".", "_"))(**arguments, **token)
+        except SlackApiError as error:
+            raise self._sorted(method, channel, error) from None
+        except (OSError, HTTPException, UnicodeDecodeError) as error:
+            raise NoAnswerError(type(error).__name__) from None
+        return response.data, {name.lower(): value for name, value in response.headers.items()}
+
+    def _sorted(self, method: str, channel: str, error: SlackApiError) -> Exception:
+        status = error.response.status_code
+        answer = error.response.data if isinstance(error.response.data, dict) else {}
+        code = str(answer.get("error", ""))
+        if status == 429 or code in ("ratelimited", "rate_limited"):
+            seconds = retry_after(error.response.headers.get("Retry-After"))
+            self.pace.refuse(method, channel, seconds)
+            return ThrottledError("rate limit", seconds)
+        if code in _SERVER_TROUBLE:
+            return UnavailableError(code)
+        if status >= 500 or not code.isidentifier():  # a proxy's error page, say
+            return UnavailableError(f"HTTP {status}")
+        return RefusedError(method, answer)
+
+
+def retry_after(header: str | None) -> float:
+    try:
+        return min(max(float(header or ""), 0.05), 3600)
+    except ValueError:
+        return 5
+
+
+def _token(variable: str, secret: SecretStr | None, prefix: str, page: str) -> str:
+    if secret is None:
+        raise SetupError(
+            f"{variable} is not set. Copy the {prefix} token from your Slack app's “{page}” page.",
+            f"{variable} が設定されていません。"
+            f"Slack アプリの「{page}」ページから {prefix} トークンをコピーしてください。",
+        )
+    token = secret.get_secret_value().strip()
+    if token.startswith({"xoxb-": "xapp-", "xapp-": "xoxb-"}[prefix]):
+        raise SetupError(
+            f"{variable} should start with {prefix}. Are the two Slack tokens swapped?",
+            f"{variable} は {prefix} で始まる必要があります。2つの Slack トークンが入れ替わっていませんか？",
+        )
+    if not (token.startswith(prefix) and token.isascii() and token.isprintable()):
+        raise SetupError(
+            f"{variable} should be the {prefix} token from your Slack app's “{page}” page.",
+            f"{variable} には Slack アプリの「{page}」ページにある {prefix} トークンを設定してください。",
+        )
+    return token
+
+
+def _refused_token(variable: str, error: RefusedError) -> SetupError:
+    needs = " with the connections:write scope" if variable == "SLACK_APP_TOKEN" else ""
+    return SetupError(
+        f"Slack refused {variable} ({error.code}). "
+        f"Copy a current token{needs} from your Slack app's settings.",
+        f"Slack が {variable} を拒否しました（{error.code}）。"
+        "Slack アプリの設定から有効なトークンをコピーしてください。",
+    )

@@ -1,0 +1,169 @@
+"""Any Card as a Slack message that fits every limit and pings nobody but `Part.person`."""
+
+import json
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import slackblocks as kit
+
+from agent.models import Language, Phrase
+from bot.slack import controls, text
+from storage.messages import Card, Part
+
+# Slack refuses a message somewhere above 11,000 characters of blocks; the figure is not documented.
+MESSAGE_BUDGET = 9_800
+_SIMPLE_BUDGET = 5_000
+_CONTROLS_BUDGET = 5_500
+_MAX_BLOCKS = 50
+_MAX_PARTS = 150
+_SECTION = 2_900
+_TEXT_ONLY = 3_800
+_PREVIEW = 600
+_SHORTEST_PART = 60
+
+_LEFT_OUT = Phrase(en="… {count} more not shown", ja="… ほか {count} 件は省略しました")
+_TYPE_INSTEAD = Phrase(
+    en="Slack would not show my buttons. Reply with one of these instead: {labels}",
+    ja="ボタンを表示できませんでした。代わりに次のいずれかを返信してください: {labels}",
+)
+
+Json = dict[str, Any]
+
+
+class Form(IntEnum):
+    """Each is tried when Slack refuses the one before."""
+
+    FULL = 0
+    SIMPLE = 1  # only text and buttons, and shorter
+    TEXT = 2  # no blocks; a button is pressed by typing its label
+
+
+class _Paragraph(NamedTuple):
+    """A part, escaped. Only its body may be shortened."""
+
+    style: str
+    lead: str
+    body: str
+    tail: str
+
+    def pieces(self, cap: int) -> list[str]:
+        body = text.clip(self.body, cap)
+        pieces = text.split(body, _SECTION - len(self.lead) - len(self.tail) - 10)
+        if self.style == "code":
+            pieces = [f"```\n{piece}\n```" if piece.strip() else "" for piece in pieces]
+        elif self.style == "heading":
+            pieces = [f"*{piece.strip()}*" if piece.strip() else "" for piece in pieces]
+        gap = "\n" if self.style == "code" else " "
+        pieces[0] = self.lead + ("" if pieces[0].startswith("\n") else gap) + pieces[0]
+        pieces[-1] += gap + self.tail
+        return [piece.strip() for piece in pieces if piece.strip()]
+
+
+def render(card: Card, language: Language, key: str = "part", form: Form = Form.FULL) -> Json:
+    """The `text` and `blocks` of a message. `key` becomes the first block's id."""
+    paragraphs = [_escaped(part) for part in card.parts[:_MAX_PARTS]]
+    left_out = len(card.parts) - len(paragraphs)
+    if form is Form.TEXT:
+        return {"text": _text_only(card, paragraphs, language), "blocks": []}
+    budget = MESSAGE_BUDGET if form is Form.FULL else _SIMPLE_BUDGET
+    buttons = _controls(card, form)
+    compact = card.kind == "progress" or form is Form.SIMPLE or len(paragraphs) > 30
+
+    def attempt(count: int, cap: int) -> list[Json] | None:
+        shown = paragraphs[:count]
+        if missing := left_out + len(paragraphs) - count:
+            shown.append(_Paragraph("note", _LEFT_OUT.say(language).format(count=missing), "", ""))
+        blocks = _blocks(shown, cap, key, compact, form) + buttons
+        fits = len(blocks) <= _MAX_BLOCKS and _size(blocks) <= budget
+        return blocks if fits or count == 0 else None
+
+    # The longest parts give way first; only then are parts left out, from the end.
+    count, cap = len(paragraphs), max((len(paragraph.body) for paragraph in paragraphs), default=0)
+    while (blocks := attempt(count, cap)) is None:
+        if cap > _SHORTEST_PART:
+            cap = max(_SHORTEST_PART, int(cap * 0.9))
+        else:
+            count = int(count * 0.9)
+    return {"text": _preview(paragraphs), "blocks": blocks}
+
+
+def whisper_text(words: str) -> str:
+    return text.clip(text.without_domains(text.mrkdwn(words[:_TEXT_ONLY])), _TEXT_ONLY - 1) or text.ELLIPSIS
+
+
+def home_view(cards: dict[Language, Card]) -> Json:
+    blocks = _as_json([kit.HeaderBlock("Threadsheet", block_id="title")])
+    for language, card in cards.items():
+        blocks += (
+            _as_json([kit.DividerBlock(f"before.{language}")]) + render(card, language, language)["blocks"]
+        )
+    return {"type": "home", "blocks": blocks}
+
+
+def _escaped(part: Part) -> _Paragraph:
+    escape = {"code": text.inside_code, "heading": text.inside_bold}.get(part.style, text.mrkdwn)
+    lead = text.clip(text.inside_bold(part.lead[:1000]), 500).strip()
+    tail = [text.mention(part.person) if part.person else "", text.link(part.link) if part.link else ""]
+    body = escape(text.clip(part.text, MESSAGE_BUDGET).rstrip())
+    return _Paragraph(part.style, f"*{lead}*" if lead else "", body, " ".join(filter(None, tail)))
+
+
+def _blocks(paragraphs: list[_Paragraph], cap: int, key: str, compact: bool, form: Form) -> list[Json]:
+    rows: list[tuple[bool, str]] = []
+    for paragraph in paragraphs:
+        is_note = paragraph.style == "note" and form is Form.FULL
+        for piece in paragraph.pieces(cap):
+            if compact and rows and rows[-1][0] == is_note and len(rows[-1][1]) + len(piece) < _SECTION:
+                rows[-1] = (is_note, f"{rows[-1][1]}\n{piece}")
+            else:
+                rows.append((is_note, piece))
+    blocks = []
+    for number, (is_note, words) in enumerate(rows or [(False, text.ELLIPSIS)]):
+        content, name = kit.Text(words, verbatim=True), f"{key}.{number}" if number else key
+        blocks += _as_json(
+            [kit.ContextBlock([content], name) if is_note else kit.SectionBlock(content, name)]
+        )
+        if not is_note and form is Form.FULL:
+            blocks[-1]["expand"] = True  # or Slack folds it behind "See more"
+    return blocks
+
+
+def _controls(card: Card, form: Form) -> list[Json]:
+    """Labels shrink, then the ticks go (which leaves all of them ticked). Buttons always stay."""
+    for ticks in (card.ticks if form is Form.FULL else [], []):
+        for limit in (75, 40, 20):
+            blocks = _as_json(
+                controls.tick_blocks(ticks, limit) + controls.button_blocks(card.buttons, limit)
+            )
+            if _size(blocks) <= _CONTROLS_BUDGET:
+                return blocks
+    return blocks
+
+
+def _text_only(card: Card, paragraphs: list[_Paragraph], language: Language) -> str:
+    labels = " / ".join(text.clip(text.mrkdwn(button.label), 75) for button in card.buttons)
+    ending = "\n" + text.clip(_TYPE_INSTEAD.say(language).format(labels=labels), 1500) if labels else ""
+    ending = text.without_domains(ending)
+    room = cap = _TEXT_ONLY - len(ending)
+    while True:
+        lines = [text.without_domains(piece) for paragraph in paragraphs for piece in paragraph.pieces(cap)]
+        if len("\n".join(lines)) <= room or cap <= _SHORTEST_PART:
+            break
+        cap = int(cap * 0.8)
+    while len("\n".join(lines)) > room:
+        lines[-2:] = [text.ELLIPSIS]
+    return ("\n".join(lines) + ending).strip() or text.ELLIPSIS
+
+
+def _preview(paragraphs: list[_Paragraph]) -> str:
+    """What a notification shows."""
+    lines = (f"{paragraph.lead.strip('*')} {paragraph.body}".strip() for paragraph in paragraphs[:20])
+    return text.clip(text.without_domains("\n".join(filter(None, lines))), _PREVIEW) or text.ELLIPSIS
+
+
+def _as_json(blocks: list[kit.Block]) -> list[Json]:
+    return [kit.Message(channel="-", blocks=block).to_dict()["blocks"][0] for block in blocks]
+
+
+def _size(blocks: list[Json]) -> int:
+    return len(json.dumps(blocks, ensure_ascii=False))

@@ -1,0 +1,165 @@
+"""Sharing files exactly once. The three steps are taken one by one, so that a restart can resume them."""
+
+import time
+from pathlib import Path
+
+import httpx2
+
+from agent.models import Phrase
+from bot.slack.api import BAD_TOKEN, Api, NoAnswerError, RefusedError, ThrottledError, UnavailableError
+from bot.slack.messages import SETTLE_SECONDS, THREAD_GONE
+from bot.slack.receipts import NotYetError, Parcel, Receipt, wait_out
+from storage.messages import Card, Part
+from storage.store import Store
+
+_FILES_PER_MESSAGE = 10
+_LANDING_SECONDS = 5  # how long a later message waits for files to show
+_DOUBT_SECONDS = 30  # how long a share of unknown outcome may take to show
+
+_DISABLED = Phrase(
+    en="File uploads are restricted in this workspace. A Slack admin can allow them.",
+    ja="このワークスペースではファイルのアップロードが制限されています。Slack の管理者にご相談ください。",
+)
+_REASONS = {
+    "file_uploads_disabled": _DISABLED,
+    "file_uploads_except_images_disabled": _DISABLED,
+    "file_type_not_allowed": _DISABLED,
+    "file_upload_size_restricted": _DISABLED,
+    "storage_limit_reached": Phrase(
+        en="This workspace's file storage is full.", ja="このワークスペースのファイル容量がいっぱいです。"
+    ),
+    "missing_scope": Phrase(
+        en="Ask whoever runs this app to add the files:write scope and reinstall it.",
+        ja="アプリの管理者に files:write スコープの追加と再インストールを依頼してください。",
+    ),
+    "no_contents": Phrase(
+        en="The file is empty or no longer stored.", ja="ファイルが空か、すでに保存されていません。"
+    ),
+}
+_OTHER_REASON = Phrase(
+    en="Slack did not accept the upload ({code}).", ja="Slack が受け付けませんでした（{code}）。"
+)
+_NOT_UPLOADED = Phrase(
+    en="I could not upload {names}. {reason}", ja="{names} をアップロードできませんでした。{reason}"
+)
+
+
+def upload(api: Api, path: Path) -> str:
+    """Returns the id of a file that nobody can see until it is shared."""
+    size = path.stat().st_size
+    ticket = api.call("files.getUploadURLExternal", filename=path.name, length=size)
+    try:
+        with path.open("rb") as file:
+            response = api.http.post(ticket["upload_url"], content=file)
+    except httpx2.HTTPError as error:
+        raise NoAnswerError(type(error).__name__) from None
+    if response.status_code != 200:
+        raise UnavailableError(f"HTTP {response.status_code}")
+    return str(ticket["file_id"])
+
+
+def complete(api: Api, channel: str, ts: str, names: dict[str, str]) -> None:
+    files = [{"id": file_id, "title": name} for file_id, name in names.items()]
+    api.call("files.completeUploadExternal", files=files, channel_id=channel, thread_ts=ts)
+
+
+class Uploads:
+    def __init__(self, api: Api, store: Store) -> None:
+        self._api = api
+        self._store = store
+
+    def share(self, parcel: Parcel, paths: list[str]) -> None:
+        """Afterwards each path is either in the receipt's `shared` or in its `refused`."""
+        while waiting := _waiting(parcel, paths):
+            if parcel.receipt.sharing_since is None:
+                for path in waiting[:_FILES_PER_MESSAGE]:
+                    if path not in parcel.receipt.uploaded:
+                        self._upload(parcel, path)
+            if parcel.receipt.uploaded:
+                self.await_landing(parcel.thread.id)
+                self._complete(parcel)
+
+    def give_up(self, parcel: Parcel, paths: list[str], code: str) -> None:
+        refused = parcel.receipt.refused | dict.fromkeys(_waiting(parcel, paths), code)
+        parcel.note(refused=refused, uploaded={}, sharing_since=None)
+
+    def await_landing(self, thread_id: int) -> None:
+        """Slack shows shared files a little later, and the next message would overtake them."""
+        for event in self._store.events.with_note(thread_id, "landing")[:1]:
+            file_id, since = Receipt.model_validate(event.receipt).landing or ("", 0)
+            if 0 <= (elapsed := time.time() - since) < _LANDING_SECONDS and self._is_shown(file_id) is False:
+                raise NotYetError(max(0.2, elapsed / 2))
+
+    def _upload(self, parcel: Parcel, path: str) -> None:
+        folder = self._store.thread_folder(parcel.thread.id).resolve()
+        file = (folder / path).resolve()
+        code = "no_contents"
+        try:
+            if file.is_relative_to(folder) and file.is_file() and file.stat().st_size:
+                parcel.note(uploaded=parcel.receipt.uploaded | {path: upload(self._api, file)})
+                return
+        except RefusedError as error:
+            if error.code in BAD_TOKEN:
+                raise
+            code = error.code
+        parcel.note(refused=parcel.receipt.refused | {path: code})
+
+    def _complete(self, parcel: Parcel) -> None:
+        uploaded, doubt = parcel.receipt.uploaded, parcel.receipt.sharing_since
+        first = next(iter(uploaded.values()))
+        if doubt is not None:
+            wait_out(doubt, SETTLE_SECONDS)
+        if doubt is None or not (self._is_shown(first) or self._is_in_thread(parcel, first)):
+            parcel.note(sharing_since=doubt or time.time())
+            names = {file_id: Path(path).name for path, file_id in uploaded.items()}
+            try:
+                # Slack completes a file only once, so repeating this with the same ids cannot double it.
+                complete(self._api, parcel.thread.channel, parcel.thread.ts, names)
+            except (RefusedError, ThrottledError) as error:
+                parcel.note(sharing_since=doubt)
+                if isinstance(error, ThrottledError) or error.code in THREAD_GONE | BAD_TOKEN:
+                    raise
+                self._after_refusal(parcel, error.code)
+                return
+        shared = [*parcel.receipt.shared, *uploaded]
+        parcel.note(shared=shared, uploaded={}, sharing_since=None, landing=(first, time.time()))
+
+    def _after_refusal(self, parcel: Parcel, code: str) -> None:
+        receipt = parcel.receipt
+        if code in _REASONS or (receipt.restarts and receipt.sharing_since is None):
+            self.give_up(parcel, list(receipt.uploaded), code)
+        elif 0 <= (elapsed := time.time() - (receipt.sharing_since or 0)) < _DOUBT_SECONDS:
+            raise NotYetError(max(0.6, elapsed))  # most likely refused because the first call did work
+        else:
+            parcel.note(uploaded={}, sharing_since=None, restarts=receipt.restarts + 1)  # they have expired
+
+    def _is_shown(self, file_id: str) -> bool | None:
+        try:
+            return bool(self._api.call("files.info", file=file_id)["file"].get("shares"))
+        except (RefusedError, UnavailableError):
+            return None
+
+    def _is_in_thread(self, parcel: Parcel, file_id: str) -> bool:
+        try:
+            messages = self._api.replies(parcel.thread.channel, parcel.thread.ts)
+            return any(
+                file.get("id") == file_id for message in messages for file in message.get("files") or []
+            )
+        except RefusedError:
+            return False
+
+
+def refusal_notice(parcel: Parcel) -> Card:
+    language = parcel.thread.language
+    names: dict[str, list[str]] = {}
+    for path, code in parcel.receipt.refused.items():
+        reason = _REASONS.get(code, _OTHER_REASON).say(language).format(code=code)
+        names.setdefault(reason, []).append(Path(path).name)
+    sentence = _NOT_UPLOADED.say(language)
+    parts = [Part(text=sentence.format(names=", ".join(names[reason]), reason=reason)) for reason in names]
+    return Card(kind="failure", parts=parts)
+
+
+def _waiting(parcel: Parcel, paths: list[str]) -> list[str]:
+    settled = {*parcel.receipt.shared, *parcel.receipt.refused}
+    return [path for path in dict.fromkeys(paths) if path not in settled]
