@@ -13,7 +13,7 @@ from agent.llm import failures
 from agent.llm.config import Meter, ModelConfig
 from agent.llm.replies import read_usage
 from agent.llm.requests import Json
-from agent.llm.retry_after import retry_after
+from agent.llm.transport import retry_after, tls_context
 
 _PAUSES = (0.2, 0.6)
 _LONGEST_PAUSE = 2.0
@@ -29,6 +29,7 @@ class Connection:
             api_key=config.api_key.strip() or "unused",
             base_url=config.url,
             timeout=httpx2.Timeout(config.timeout, connect=min(config.timeout, _CONNECT_SECONDS)),
+            http_client=openai.DefaultHttpxClient(verify=tls_context()),
             max_retries=0,  # the client's own would skip the meter, and sleep for up to two minutes
         )
         # Raw replies, because the client's parsers raise before the usage of a bad reply can be read.

@@ -14,6 +14,7 @@ from agent.llm.requests import Json
 _BILLING = r"insufficient_quota|credit_balance_exhausted|billing_not_active|spend_limit_exceeded"
 _TOO_LONG = r"context[_ ](length|size|window)|request too large|prompt is too long"
 _FILTERED = r"content_filter|content_policy|invalid_prompt"
+_NO_IMAGES = r"mmproj|image.{0,30}not supported|not support.{0,30}image"
 _UNKNOWN_MODEL = r"model_not_found|deploymentnotfound|model\b.{0,120}(not found|does not exist)|valid model"
 
 
@@ -49,7 +50,8 @@ def explain(rejection: Rejection, config: ModelConfig, request: Json) -> Explain
     if rejection.says(_FILTERED):
         return unusable("filtered", config)
     # llama.cpp rejects an image with a 500, which no retry would cure.
-    if status != 429 and _has_images(request) and rejection.says(r"image|vision|multimodal|mmproj"):
+    about_images = _NO_IMAGES if status >= 429 else r"image|\bvision|multi-?modal"
+    if _has_images(request) and rejection.says(about_images):
         return SetupError(
             f"{model} does not accept images. Set THREADSHEET_MODEL_IMAGES=false.",
             f"{model} は画像を受け付けません。THREADSHEET_MODEL_IMAGES=false を設定してください。",

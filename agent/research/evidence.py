@@ -36,7 +36,7 @@ class Evidence:
         for page in pages:
             page = Page(_one_line(page.title, 200), _plain_address(page.url), page.text, page.relayed)
             known = self._pages.setdefault(_key(page.url), [])
-            if all(page.text != other.text for other, _ in known):
+            if all(page != other for other, _ in known):
                 known.append((page, figures_in(page.text[:_CHARACTERS_CHECKED])))
                 excerpt = page.text[: _CHARACTERS_PER_SEARCH // len(pages)]
                 self.excerpts.append(Page(page.title, page.url, excerpt, page.relayed))

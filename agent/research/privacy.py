@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from string import ascii_lowercase, digits
 
 from agent.models import Table
 
@@ -48,7 +49,9 @@ def _profile_cells(table: Table) -> list[str]:
 
 
 def _as_searched(cell: str) -> str:
-    cell = _MIDNIGHT.sub("", _normal(cell).removesuffix("..."))  # the profile shortens long cells
+    cell = _MIDNIGHT.sub("", _normal(cell))
+    if cell.endswith("..."):  # the profile shortens long cells, often in the middle of a word
+        cell = cell.removesuffix("...").rstrip(ascii_lowercase + digits) or cell
     return cell.removeprefix("-") if _NUMBER.fullmatch(cell) else cell.strip()
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from agent.errors import ExplainedError, OutageError, SetupError
 from agent.llm import LanguageModel, Meter, Page, Prompt
-from agent.llm.retry_after import retry_after
+from agent.llm.transport import retry_after, tls_context
 from agent.prompts import render
 
 TAVILY_URL = "https://api.tavily.com"
@@ -72,7 +72,9 @@ class TavilySearch:
         body = {"query": query, "search_depth": "advanced", "max_results": 5, "include_answer": False}
         headers = {"Authorization": f"Bearer {self._key}"}
         try:
-            return httpx2.post(self._url, json=body, headers=headers, timeout=self._timeout)
+            return httpx2.post(
+                self._url, json=body, headers=headers, timeout=self._timeout, verify=tls_context()
+            )
         except httpx2.RequestError:
             raise OutageError(
                 "The search service (Tavily) did not answer.", "検索サービス（Tavily）から応答がありません。"
