@@ -25,7 +25,7 @@ def next_table(body: Grid, header: list[Row]) -> int | None:
     """Where another table starts: after a blank row, with a header of its own."""
     fills = body.fills()
     resumes = np.flatnonzero((fills[1:] > 0) & (fills[:-1] == 0)) + 1
-    resumes = resumes[resumes > np.argmax(fills > 1)][:50]
+    resumes = resumes[np.cumsum(fills > 1)[resumes - 1] > 0][:50]
     if not len(resumes):
         return None
     first = body.part(0, int(resumes[0]))

@@ -38,9 +38,16 @@ def _watch(limits: ReadLimits) -> None:
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+class _WithoutPandas:
+    """pyarrow imports pandas if it can, which would double the time to read a small file."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
 def _answer(request: Request) -> Reply:
-    # pyarrow imports pandas if it can, which would double the time to read a small file.
-    sys.modules["pandas"] = None  # type: ignore[assignment]
+    sys.meta_path.insert(0, _WithoutPandas())
     from agent.tables.store import read_and_store
 
     try:
