@@ -100,6 +100,17 @@ def doctor(
 
 
 @app.command()
+def dashboard(
+    port: Annotated[int, Option(min=0, max=65535)] = 8765,
+    host: Annotated[str, Option(help="Any but loopback needs THREADSHEET_DASHBOARD_TOKEN.")] = "127.0.0.1",
+) -> None:
+    """Serve a live, read-only view of the runs."""
+    from bot.dashboard.server import serve_dashboard
+
+    serve_dashboard(load_settings(), host, port)
+
+
+@app.command()
 def runs(
     run: Annotated[int | None, Argument(help="Show this run in detail.")] = None,
     limit: Annotated[int, Option(min=1, help="How many to list.")] = 20,

@@ -1,0 +1,114 @@
+"""Crashes, and data folders that must not be used."""
+
+import random
+import sqlite3
+import time
+
+import psutil
+import pytest
+
+from bot.workflow.forgetting import DAY
+from bot.workflow.housekeeping import keep_house
+from storage.store import DATABASE, StorageError, Store
+from tests.bots import BotProcess, analyse, approve, environment, model_env, settle
+from tests.crashes import KILLS_PER_THREAD, Saboteur
+from tests.replies import ENDLESS, FILES, plan, program
+from tests.standins.openai import Hang
+
+
+def test_after_kills_the_thread_reads_as_an_undisturbed_one(tmp_path, slack, model):
+    with Saboteur(tmp_path, slack, model) as saboteur:
+        undisturbed, calls = saboteur.converse()
+        targets = random.Random(1).sample(range(1, saboteur.points * 9 // 10), KILLS_PER_THREAD)
+        disturbed, disturbed_calls = saboteur.converse(targets)
+    assert saboteur.kills.total() == KILLS_PER_THREAD
+    assert disturbed == undisturbed
+    assert (disturbed_calls - calls).total() <= 2 * KILLS_PER_THREAD, (
+        "only the two tasks' calls in flight repeat"
+    )
+
+
+def test_no_sandbox_process_outlives_the_bot(tmp_path, slack, model):
+    model.always("Program", program(ENDLESS))
+    with BotProcess(tmp_path, environment(tmp_path, slack.env, model_env(model))) as bot:
+        slack.wait_connected(60)
+        approve(slack, slack.mention("Total?", FILES))
+        me = psutil.Process(bot.process.pid)
+        slack.wait_until(
+            lambda: bot.store.tasks.last(state="executing") and len(me.children(recursive=True)) > 1
+        )
+        children = me.children(recursive=True)
+
+    def is_gone(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    slack.wait_until(lambda: all(map(is_gone, children)), "the sandbox's processes to end", timeout=10)
+
+
+def test_a_job_that_was_in_flight_at_every_crash_is_given_up_and_a_bystander_is_not(bot, slack, model):
+    model.script("Plan", Hang(), Hang())
+    guilty = slack.mention("Total?", FILES)
+    slack.wait_until(lambda: len(model.requests) == 1)
+    bystander = slack.mention("Total?", FILES)
+    slack.wait_until(lambda: len(model.requests) == 2)
+    bot.stop()
+    assert [job.starts for job in bot.store.jobs.find()] == [0, 0], "a clean stop does not count"
+    for job, starts in zip(bot.store.jobs.find(), (4, 2), strict=True):
+        bot.store.jobs.update(job, starts=starts)
+    bot.start()
+    slack.wait_for(guilty, "given it up", button="Retry")
+    slack.wait_for(bystander, button="Approve")
+
+
+def test_a_newcomer_gets_a_plan_while_every_task_slot_is_taken(start_bot, slack, model):
+    start_bot(workers=6)
+    model.always("Plan", plan(*"ABCDEFGH"))
+    model.always("Program", Hang())
+    approve(slack, slack.mention("Everything?", FILES))
+    slack.wait_until(lambda: len(model.asked("Program")) >= 3)
+    newcomer = slack.mention("And me?", FILES)
+    approve(slack, newcomer)
+    slack.wait_for(newcomer, "Waiting in the queue: 8 tasks are ahead")
+
+
+def test_a_disk_that_fills_during_a_run_is_named_and_the_run_can_go_on(bot, slack, warm_sandbox, monkeypatch):
+    def full(job, cancel):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(warm_sandbox, "run", full)
+        thread = slack.mention("Total?", FILES)
+        approve(slack, thread)
+        failure = slack.wait_for(thread, "disk is full")
+    slack.click(failure, "Retry")
+    slack.wait_for(thread, "Sales came to 1,280.")
+
+
+def test_idle_threads_are_deleted_after_the_retention_period_unless_it_is_off(start_bot, slack):
+    bot = start_bot(retention_days=0)
+    analyse(slack, "Total?", FILES)
+    slack.wait_for(slack.mention("Total?", FILES), button="Approve")
+    settle(slack, bot.store)
+    old, recent = bot.store.threads.find()
+    bot.store.threads.update(old, active_at=time.time() - 31 * DAY)
+    keep_house(bot.services)
+    assert len(bot.store.runs.find()) == 2
+
+    bot.restart(retention_days=30)
+    keep_house(bot.services)
+    assert [run.thread_id for run in bot.store.runs.find()] == [recent.id]
+    assert not bot.store.thread_folder(old.id).exists() and bot.store.thread_folder(recent.id).exists()
+    assert bot.store.folder.stat().st_mode & 0o077 == 0
+
+
+def test_a_database_from_a_newer_release_is_refused(tmp_path):
+    Store(tmp_path)
+    with sqlite3.connect(tmp_path / DATABASE) as db:
+        db.execute(
+            "INSERT INTO _sqlite_migrations (migration_set, name) VALUES ('threadsheet', 'm999_later')"
+        )
+    with pytest.raises(StorageError, match="newer release"):
+        Store(tmp_path)
