@@ -170,9 +170,12 @@ class _Fork:
             with suppress(ProcessLookupError):
                 signal.pidfd_send_signal(self._handle, signal.SIGKILL)
             _readable(self._handle, None)
-            # The code only explains a crash, so a server that is busy importing is not waited for.
-            status = self._channel.recv(32) if _readable(self._channel.fileno(), POLL_SECONDS) else b""
-            return int(status) if status else None
+            # The exit code only explains a crash, so a server that is busy importing is not waited for.
+            if not _readable(self._channel.fileno(), POLL_SECONDS):
+                return None
+            if status := self._channel.recv(32):
+                return int(status)
+            raise IsolationError("the fork server died")
 
 
 def _readable(descriptor: int, seconds: float | None) -> bool:

@@ -36,7 +36,7 @@ class LocalSandbox:
         isolations: Sequence[str] = ISOLATIONS,
     ) -> None:
         """`isolations` are tried in order; the first to pass the self-test is used."""
-        self._cache, self._limits, self._candidates = cache, limits, isolations
+        self._cache, self.limits, self._candidates = cache, limits, isolations
         self._capacity = capacity or max(os.cpu_count() or 2, 2)
         self._slots = threading.Semaphore(self._capacity)
         self._lock = threading.Lock()
@@ -65,13 +65,8 @@ class LocalSandbox:
 
         staging.check_tables(job)
         isolation = waiting.result(self._started(), cancelled)
-        with waiting.turn(self._slots, cancelled):
-            try:
-                return _execute(isolation, job, self._limits, cancelled)
-            except IsolationError as error:
-                raise results.not_started(str(error)) from error
-            except OSError as error:
-                raise results.not_started(error.strerror or type(error).__name__) from error
+        with waiting.turn(self._slots, cancelled), results.our_faults():
+            return _execute(isolation, job, self.limits, cancelled)
 
     def release(self, key: str) -> None:
         """A job leaves nothing behind here."""
@@ -143,8 +138,8 @@ def _execute(isolation: Isolation, job: Job, limits: Limits, cancelled: waiting.
         _stage(job, limits, folder)
         process = launch(libraries.named_in(job.code), cancelled)
         ending = watch(process, folder, asdict(limits), cancelled)
-        if not ending.started and ending.stop != "cancelled":
-            raise IsolationError(results.last_words(ending))
+        if ending.stop == "cancelled":
+            raise CancelledError
         return results.collect(ending, folder.read_output, job.out, limits)
 
 

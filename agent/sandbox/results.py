@@ -5,15 +5,16 @@ import math
 import re
 import signal
 import struct
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from agent.errors import CancelledError, OutageError
+from agent.errors import OutageError
 from agent.models import Crash, Execution
 from agent.sandbox.guest.layout import MAX_CHARTS, RESULT, VARIABLES
 from agent.sandbox.guest.watch import MAX_THREADS, MB, Ending
+from agent.sandbox.isolation import IsolationError
 from agent.sandbox.protocol import Limits
 
 # Gives a regular file of the job's out folder, or None if it is missing or larger than so many bytes.
@@ -36,31 +37,31 @@ class _UnusableError(Exception):
 
 
 def collect(ending: Ending, read: Read, out: Path, limits: Limits) -> Execution:
-    if ending.stop == "cancelled":
-        raise CancelledError
     if not ending.started:
-        raise not_started(last_words(ending))
+        raise IsolationError(ending.stderr.strip().rpartition("\n")[2] or f"it {_fate(ending.status)}")
     try:
         execution = _stopped(ending, limits) if ending.stop else _finished(ending, read, out, limits)
     except _UnusableError as error:
         execution = Execution(crash=Crash(kind="output", message=str(error)))
     if (crash := execution.crash) and crash.kind in ("timeout", "memory", "disk"):
         crash.message = _limit_messages(limits)[crash.kind]
-    execution.stdout, execution.stderr = (UNPRINTABLE.sub("", t) for t in (ending.stdout, ending.stderr))
-    execution.seconds = ending.seconds
+    printed = (text[: limits.output_kb * 1024] for text in (ending.stdout, ending.stderr))
+    execution.stdout, execution.stderr = (UNPRINTABLE.sub("", text) for text in printed)
+    execution.seconds = ending.seconds if math.isfinite(ending.seconds) else 0
     return execution
 
 
-def last_words(ending: Ending) -> str:
-    return ending.stderr.strip().rpartition("\n")[2] or f"the process {_fate(ending.status)}"
-
-
-def not_started(reason: str) -> OutageError:
-    reason = UNPRINTABLE.sub("", reason)[:300]
-    return OutageError(
-        f"The sandbox could not run the code ({reason}). Please try again in a moment.",
-        f"サンドボックスでコードを実行できませんでした（{reason}）。しばらくしてからもう一度お試しください。",
-    )
+@contextmanager
+def our_faults() -> Iterator[None]:
+    """A guest that does not start, or a full disk, is no fault of the code and must not cost an attempt."""
+    try:
+        yield
+    except (IsolationError, OSError) as error:
+        reason = UNPRINTABLE.sub("", getattr(error, "strerror", None) or str(error))[:300]
+        raise OutageError(
+            f"The sandbox could not run the code ({reason}). Please try again in a moment.",
+            f"サンドボックスでコードを実行できませんでした（{reason}）。しばらくしてからお試しください。",
+        ) from error
 
 
 def _limit_messages(limits: Limits) -> dict[str, str]:
@@ -75,6 +76,8 @@ def _limit_messages(limits: Limits) -> dict[str, str]:
 def _stopped(ending: Ending, limits: Limits) -> Execution:
     if ending.stop == "threads":
         return Execution(crash=Crash(kind="killed", message=f"The code started over {MAX_THREADS} threads."))
+    if ending.stop == "cancelled":  # not by us, or nobody would be reading this
+        return Execution(crash=Crash(kind="killed", message="The process was stopped."))
     crash = {"kind": ending.stop, "message": _limit_messages(limits)[str(ending.stop)]}
     return Execution(crash=Crash.model_validate(crash))
 

@@ -1,19 +1,30 @@
-"""Imports the libraries once, then forks a locked-down process for each job. It never sees user data."""
+"""Imports the libraries once, then forks a locked-down process for each job. It never sees user data.
 
-import gc
-import importlib
+A request brings three descriptors: a channel, stdout and stderr. The channel gets the fork's id with a handle
+to it, and later its exit code.
+"""
+
 import json
 import os
-import selectors
+import select
+import signal
 import socket
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from . import landlock, lockdown
+from . import landlock, libraries, lockdown
 from .layout import Folder
+
+
+@dataclass
+class _Child:
+    pid: int
+    handle: int
+    channel: socket.socket
 
 
 def main(settings: dict[str, Any]) -> None:
@@ -22,53 +33,63 @@ def main(settings: dict[str, Any]) -> None:
         sys.exit("this kernel has no Landlock, or it is switched off")
     from . import runner, syscalls  # slow, so only once this process cannot outlive the bot
 
-    def lock(folder: Folder) -> None:
-        lockdown.drop_privileges()
-        landlock.restrict([*settings["readable"], folder.inputs], [folder.scratch, os.devnull])
-        syscalls.restrict()
+    def run(folder: Folder) -> None:
+        def lock() -> None:
+            lockdown.drop_privileges()
+            landlock.restrict([*settings["readable"], folder.inputs], [folder.scratch, os.devnull])
+            syscalls.restrict()
+
+        runner.run_and_exit(folder, lock)
 
     runner.prepare(settings["kit"], settings["font"])
     bot = socket.socket(fileno=0)
     bot.send(b"ready")
-    server = os.getpid()
-    events = selectors.PollSelector()
-    events.register(bot, selectors.EVENT_READ)
+    _serve(bot, run)
+    os._exit(0)
+
+
+def _serve(bot: socket.socket, run: Callable[[Folder], None]) -> None:
+    children: list[_Child] = []
     while True:
-        for key, _ in events.select():
-            if key.fileobj is not bot:
-                events.unregister(key.fd)
-                _report_exit(key.fd, *key.data)
-                continue
+        ready = _wait([bot.fileno(), *(fd for c in children for fd in (c.handle, c.channel.fileno()))])
+        # A closed channel means that nobody is watching that fork any more.
+        for child in [c for c in children if ready & {c.handle, c.channel.fileno()}]:
+            children.remove(child)
+            _end(child)
+        if bot.fileno() in ready:
             message, descriptors, _, _ = socket.recv_fds(bot, 65536, 3)
             if not message:
-                os._exit(0)
+                return
             request = json.loads(message)
-            _preload(request["preload"])
+            libraries.preload(request["preload"])
             if descriptors:
-                reply, stdout, stderr = descriptors
-                folder = Folder(Path(request["folder"]))
-                if (pid := os.fork()) == 0:
-                    lockdown.die_with(server)
-                    lockdown.keep_only_pipes(stdout, stderr)
-                    runner.run_and_exit(folder, partial(lock, folder))
-                os.close(stdout)
-                os.close(stderr)
-                channel, handle = socket.socket(fileno=reply), os.pidfd_open(pid)
-                with suppress(OSError):
-                    socket.send_fds(channel, [str(pid).encode()], [handle])
-                events.register(handle, selectors.EVENT_READ, (pid, channel))
+                children.append(_fork(run, Folder(Path(request["folder"])), *descriptors))
 
 
-def _preload(modules: list[str]) -> None:
-    for module in modules:
-        if module not in sys.modules:
-            with suppress(ImportError):
-                importlib.import_module(module)
-            gc.freeze()
+def _wait(descriptors: list[int]) -> set[int]:
+    poller = select.poll()
+    for descriptor in descriptors:
+        poller.register(descriptor, select.POLLIN)
+    return {descriptor for descriptor, _ in poller.poll()}
 
 
-def _report_exit(handle: int, pid: int, channel: socket.socket) -> None:
-    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    os.close(handle)
-    with channel, suppress(OSError):
-        channel.send(str(status).encode())
+def _fork(run: Callable[[Folder], None], folder: Folder, channel: int, stdout: int, stderr: int) -> _Child:
+    server = os.getpid()
+    if (pid := os.fork()) == 0:
+        lockdown.die_with(server)
+        lockdown.keep_only_pipes(stdout, stderr)
+        run(folder)
+    os.close(stdout)
+    os.close(stderr)
+    child = _Child(pid, os.pidfd_open(pid), socket.socket(fileno=channel))
+    with suppress(OSError):
+        socket.send_fds(child.channel, [str(pid).encode()], [child.handle])
+    return child
+
+
+def _end(child: _Child) -> None:
+    os.kill(child.pid, signal.SIGKILL)
+    status = os.waitstatus_to_exitcode(os.waitpid(child.pid, 0)[1])
+    os.close(child.handle)
+    with child.channel, suppress(OSError):
+        child.channel.send(str(status).encode())

@@ -1,5 +1,8 @@
 """The analysis libraries of this Python."""
 
+import gc
+import importlib
+import sys
 from contextlib import suppress
 from importlib import metadata
 
@@ -8,12 +11,11 @@ KNOWN = """
 """
 # Slow to import, so a process that forks loads them once, when code first names them.
 HEAVY = {
-    "scipy": ["scipy.stats"],
     "seaborn": ["seaborn"],
-    "sklearn": ["sklearn.base"],
+    "sklearn": ["sklearn.linear_model", "sklearn.cluster"],
     "statsmodels": ["statsmodels.api"],
 }
-LIKELY = ["scipy.stats", "seaborn"]
+LIKELY = ["seaborn"]
 
 
 def installed() -> dict[str, str]:
@@ -22,6 +24,14 @@ def installed() -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             found[name] = metadata.version(name)
     return found
+
+
+def preload(modules: list[str]) -> None:
+    for module in modules:
+        if module not in sys.modules:
+            with suppress(ImportError):
+                importlib.import_module(module)
+            gc.freeze()
 
 
 def named_in(code: str) -> list[str]:

@@ -40,10 +40,7 @@ class _Pickler(pickle.Pickler):
         if isinstance(value, pd.DataFrame | pd.Series | np.ndarray) and _size(value) > MAX_BYTES:
             raise OverflowError  # before pickling copies it
         if isinstance(value, ModuleType):
-            # `import scipy.stats` binds only `scipy`; its loaded parts have to come back with it.
-            members = [part.__name__ for part in vars(value).values() if isinstance(part, ModuleType)]
-            parts = [n for n in members if n.startswith(f"{value.__name__}.") and "._" not in n]
-            return _module, (value.__name__, parts)
+            return importlib.import_module, (value.__name__,)
         if isinstance(value, FunctionType) and value.__globals__ is vars(sys.modules["__main__"]):
             self._uses |= _globals(value.__code__)
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
@@ -60,12 +57,6 @@ def _size(value: Any) -> int:
 
 def _globals(code: CodeType) -> set[str]:
     return set(code.co_names).union(*(_globals(c) for c in code.co_consts if isinstance(c, CodeType)))
-
-
-def _module(name: str, parts: list[str]) -> ModuleType:
-    for part in parts:
-        importlib.import_module(part)
-    return importlib.import_module(name)
 
 
 def _function(code: bytes, cells: list[Any], defaults: Any, keyword_defaults: Any) -> FunctionType:

@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
-from . import charts, crashes, lockdown, tables, variables
+from . import charts, crashes, lockdown, portable, tables, variables
 from .boot import load_package
 from .layout import RESULT, STARTED, VARIABLES, Folder
 from .notebook import Notebook
@@ -76,7 +76,7 @@ def _move_in(folder: Folder, request: Request) -> None:
 
 def _run(folder: Folder, request: Request) -> dict[str, Any]:
     try:
-        frames = {name: tables.load(folder.inputs / file) for name, file in request["tables"].items()}
+        frames = {name: _table(folder.inputs / file) for name, file in request["tables"].items()}
     except MemoryError as error:
         os.write(2, STARTED)
         return {"crash": crashes.describe(error, folder)}
@@ -88,6 +88,10 @@ def _run(folder: Folder, request: Request) -> dict[str, Any]:
         return {"crash": crashes.describe(error, folder)}
 
 
+def _table(path: Path) -> pd.DataFrame:
+    return portable.load(path) if path.suffix == ".portable" else tables.load(path)
+
+
 def _analyse(notebook: Notebook, folder: Folder, request: Request) -> dict[str, Any]:
     code = request["code"]
     earlier = [(step["code"], folder.inputs / step["file"]) for step in request["earlier"]]
@@ -96,9 +100,9 @@ def _analyse(notebook: Notebook, folder: Folder, request: Request) -> dict[str, 
     notebook.reset()
     gallery = charts.Gallery(folder.out, notebook.kit.style.finish)
     notebook.execute(code)
-    result: dict[str, Any] = {"charts": gallery.finish(), **notebook.kit.session.collect(folder.out)}
-    result["variables"] = variables.save(notebook, before, folder.out / VARIABLES, request["limits"])
-    return result
+    result = {"charts": gallery.finish(), **notebook.kit.session.collect(folder.out)}
+    saved = variables.save(notebook, code, before, folder.out / VARIABLES, request["limits"]["disk_mb"])
+    return {**result, "variables": saved}
 
 
 @contextmanager

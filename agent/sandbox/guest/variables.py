@@ -1,6 +1,7 @@
 """Carries variables from one job to later ones. What could not be saved is rebuilt by replaying its code."""
 
 import ast
+import importlib
 import json
 import os
 import pickle
@@ -8,7 +9,7 @@ import re
 import sys
 import warnings
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -57,9 +58,9 @@ def snapshot(notebook: Notebook, code: str) -> Snapshot:
     return {n: (value, pickling.dumps(value, set()) if n in touched else b"") for n, value in names.items()}
 
 
-def save(notebook: Notebook, before: Snapshot, path: Path, limits: Mapping[str, float]) -> list[Any]:
+def save(notebook: Notebook, code: str, before: Snapshot, path: Path, disk_mb: float) -> list[Any]:
     """Saves what the job made or changed, and describes it."""
-    room = min(MAX_TOTAL_BYTES, limits["disk_mb"] * MB / 4)
+    room = min(MAX_TOTAL_BYTES, disk_mb * MB / 4)
     saved: list[str] = []
     unsaved: list[str] = []
     uses: set[str] = set()
@@ -82,7 +83,7 @@ def save(notebook: Notebook, before: Snapshot, path: Path, limits: Mapping[str, 
                 described.append({"name": name, "summary": _summary(value)})
         deleted = [name for name in before if name not in notebook.names]
         index = {"versions": VERSIONS, "saved": saved, "unsaved": unsaved, "deleted": deleted}
-        archive.writestr(INDEX, json.dumps({**index, "uses": sorted(uses)}))
+        archive.writestr(INDEX, json.dumps({**index, "uses": sorted(uses), "imports": _imports(code)}))
     return described
 
 
@@ -104,6 +105,8 @@ def _read_index(path: Path) -> dict[str, Any] | None:
 
 def _load(notebook: Notebook, path: Path, index: dict[str, Any], file: str) -> bool:
     try:
+        for module in index["imports"]:
+            importlib.import_module(module)
         with zipfile.ZipFile(path) as archive:
             values = {name: pickle.loads(archive.read(str(n))) for n, name in enumerate(index["saved"])}
     except Exception:
@@ -148,6 +151,12 @@ def _unseen() -> Iterator[None]:
 def _nodes(source: str) -> Iterator[ast.AST]:
     with suppress(SyntaxError, ValueError):
         yield from ast.walk(ast.parse(source))
+
+
+def _imports(code: str) -> list[str]:
+    """`import a.b` binds only `a`, so saving the variable would not bring `a.b` back."""
+    names = [alias.name for node in _nodes(code) if isinstance(node, ast.Import) for alias in node.names]
+    return [name for name in names if "." in name and name in sys.modules]
 
 
 def _words(text: str) -> set[str]:

@@ -18,6 +18,7 @@ Stop = Literal["timeout", "memory", "disk", "output", "threads", "cancelled"]
 MB = 1024 * 1024
 BLOCK = 4096
 MAX_FILES = 50_000
+LIBRARIES_MB = 300
 MAX_THREADS = 128
 START_SECONDS = 120
 GRACE_SECONDS = 0.5  # lets the runner's own alarm report the line first
@@ -103,7 +104,8 @@ def _read(pipes: selectors.BaseSelector, seconds: float) -> bool:
 def _excess(pid: int, folder: Folder, limits: Mapping[str, float]) -> Stop | None:
     if _disk_use(folder.scratch) + _deleted_but_open(pid) > limits["disk_mb"] * MB:
         return "disk"
-    if sys.platform == "darwin" and _resident(pid) > limits["memory_mb"] * MB:  # no working rlimit there
+    # macOS has no working rlimit, and Linux's stops counting pages that have been made read-only.
+    if _resident(pid) > (limits["memory_mb"] + LIBRARIES_MB) * MB:
         return "memory"
     with suppress(OSError):
         if sum(1 for _ in Path(f"/proc/{pid}/task").iterdir()) > MAX_THREADS:
@@ -144,5 +146,10 @@ def _deleted_but_open(pid: int) -> int:
 
 
 def _resident(pid: int) -> int:
+    if sys.platform == "linux":
+        with suppress(OSError):
+            pages = Path(f"/proc/{pid}/statm").read_text().split()
+            return (int(pages[1]) - int(pages[2])) * os.sysconf("SC_PAGE_SIZE")  # less the mapped files
+        return 0
     shown = subprocess.run(["/bin/ps", "-o", "rss=", "-p", str(pid)], capture_output=True, check=False)
     return int(shown.stdout.strip() or 0) * 1024

@@ -1,0 +1,147 @@
+"""One E2B sandbox with our guest running on it.
+
+The template's notebook kernel only starts the guest and passes it job names. Its own way of running code has
+no output cap, shares state between calls and cannot stop code that ignores an interrupt.
+"""
+
+import json
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+import e2b
+from e2b_code_interpreter import Sandbox  # type: ignore[import-untyped]
+from pydantic import TypeAdapter
+
+from agent.errors import CancelledError, SetupError
+from agent.sandbox import interpreter
+from agent.sandbox.e2b import parcels
+from agent.sandbox.e2b.account import IDLE_SECONDS
+from agent.sandbox.font import find_font
+from agent.sandbox.guest import libraries
+from agent.sandbox.guest.watch import START_SECONDS
+from agent.sandbox.protocol import Job, Limits
+from agent.sandbox.waiting import Cancelled, turn
+
+log = logging.getLogger(__name__)
+
+HOME = "threadsheet"
+JOBS_AT_ONCE = 4
+UPLOAD_SECONDS = 600
+SLACK_SECONDS = 60  # beyond a job's own limit, before its machine is given up
+
+UNPACK = """
+import glob, json, os, subprocess, sys, zipfile
+home = os.path.abspath({home!r})
+zipfile.ZipFile(home + "/runtime.zip").extractall(home + "/runtime")
+fonts = glob.glob("/usr/share/fonts/**/NotoSansCJK-Regular.ttc", recursive=True)
+print(len(fonts))
+"""
+START = """
+font = fonts[0] if fonts else home + "/runtime/font.otf"
+settings = dict(home=home, kit=home + "/runtime/kit", font=font, packages=[])
+guest = subprocess.Popen(
+    [sys.executable, "-P", home + "/runtime/guest/boot.py", "remote", json.dumps(settings)],
+    stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=open(home + "/log", "w"), bufsize=0,
+    env=dict({environment!r}, HOME=home, PATH=os.defpath), start_new_session=True,
+)
+print(guest.stdout.readline().decode() or json.dumps(open(home + "/log").read().strip().split("\\n")[-1]))
+"""
+SUBMIT = "sent = guest.stdin.write({line!r})"
+
+
+class MachineLostError(Exception):
+    """It expired, or its guest died. Another machine can take over, since it holds nothing of its own."""
+
+
+class Machine:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+        self._slots = threading.Semaphore(JOBS_AT_ONCE)
+        self._uploading = threading.Lock()
+        self._tables: set[str] = set()
+        self.libraries: dict[str, str] = {}
+
+    def set_up(self) -> None:
+        with parcels.runtime() as file:
+            home = PurePosixPath(self._upload("runtime.zip", file)).parent
+        if not int(self._python(UNPACK.format(home=str(home)))):
+            with find_font().open("rb") as file:
+                self._upload("runtime/font.otf", file)
+        answer = json.loads(self._python(START.format(environment=interpreter.ENVIRONMENT)))
+        if isinstance(answer, str):
+            raise SetupError(
+                f"The E2B template cannot run analyses ({answer[:200]}). "
+                "It needs Python 3.11, pandas 2.2, matplotlib and scipy, or later versions.",
+                f"この E2B テンプレートでは分析を実行できません（{answer[:200]}）。"
+                "Python 3.11 以降、pandas 2.2 以降、matplotlib、scipy が必要です。",
+            )
+        self.libraries = TypeAdapter(dict[str, str]).validate_python(answer)
+
+    def warm(self, tables: Iterable[Path]) -> None:
+        self._sandbox.set_timeout(IDLE_SECONDS)
+        self._submit(None, libraries.LIKELY)
+        self._send_tables(tables)
+
+    def run(self, job: Job, limits: Limits, cancelled: Cancelled) -> parcels.Reply:
+        name = uuid.uuid4().hex
+        with turn(self._slots, cancelled):
+            self._sandbox.set_timeout(IDLE_SECONDS + int(limits.seconds))
+            self._send_tables(job.tables.values())
+            with parcels.job(job, limits) as file:
+                self._upload(f"jobs/{name}.zip", file)
+            if cancelled():
+                raise CancelledError
+            self._submit(name, libraries.named_in(job.code))
+            return self._await_reply(name, limits, cancelled)
+
+    def is_gone(self) -> bool:
+        with suppress(Exception):
+            return not self._sandbox.is_running()
+        return False
+
+    def kill(self) -> None:
+        try:
+            self._sandbox.kill()
+        except Exception as error:
+            log.warning("An E2B sandbox could not be killed (%s); it will expire.", type(error).__name__)
+
+    def _await_reply(self, name: str, limits: Limits, cancelled: Cancelled) -> parcels.Reply:
+        began = time.monotonic()
+        while (waited := time.monotonic() - began) < limits.seconds + SLACK_SECONDS:
+            time.sleep(min(0.03 + waited / 10, 0.5))
+            if cancelled():
+                self._upload(f"jobs/{name}.cancel", b"")
+                raise CancelledError
+            with (
+                suppress(e2b.FileNotFoundException),
+                self._sandbox.files.read(f"{HOME}/jobs/{name}.reply", format="stream") as chunks,
+            ):
+                return parcels.Reply(chunks, limits)
+        raise MachineLostError
+
+    def _send_tables(self, tables: Iterable[Path]) -> None:
+        with self._uploading:
+            for path in tables:
+                if (name := parcels.table_name(path)) not in self._tables:
+                    with parcels.table(path) as file:
+                        self._upload(f"tables/{name}", file, gzip=True)
+                    self._tables.add(name)
+
+    def _submit(self, job: str | None, preload: list[str]) -> None:
+        self._python(SUBMIT.format(line=json.dumps({"job": job, "preload": preload}).encode() + b"\n"))
+
+    def _upload(self, name: str, data: IO[bytes] | bytes, gzip: bool = False) -> str:
+        written = self._sandbox.files.write(f"{HOME}/{name}", data, request_timeout=UPLOAD_SECONDS, gzip=gzip)
+        return str(written.path)
+
+    def _python(self, code: str) -> str:
+        execution = self._sandbox.run_code(code, timeout=START_SECONDS)
+        if execution.error:
+            raise MachineLostError(execution.error.name)
+        return "".join(execution.logs.stdout)

@@ -1,0 +1,118 @@
+"""What travels to and from a machine. Each parcel is a temporary file, to keep the bot's memory flat."""
+
+import hashlib
+import os
+import subprocess
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from pydantic import BaseModel, NonNegativeInt
+
+from agent.errors import OutageError
+from agent.sandbox import interpreter, staging
+from agent.sandbox.guest.layout import Folder
+from agent.sandbox.guest.watch import MB, Ending
+from agent.sandbox.protocol import Job, Limits
+
+
+@contextmanager
+def runtime() -> Iterator[IO[bytes]]:
+    """The guest and the kit."""
+    packages = (interpreter.GUEST, interpreter.KIT)
+    files = {path.relative_to(folder.parent): path for folder in packages for path in folder.rglob("*.py")}
+    with _zipped(files, {}) as file:
+        yield file
+
+
+@contextmanager
+def job(job: Job, limits: Limits) -> Iterator[IO[bytes]]:
+    folder = Folder(Path())
+    request = staging.request(job, limits, {name: table_name(path) for name, path in job.tables.items()})
+    with _zipped(staging.files(job, limits, folder), {folder.request: request}) as file:
+        yield file
+
+
+def table_name(path: Path) -> str:
+    status = path.stat()
+    identity = f"{path.resolve()} {status.st_size} {status.st_mtime_ns}"
+    return f"{hashlib.sha256(os.fsencode(identity)).hexdigest()[:24]}.portable"
+
+
+@contextmanager
+def table(path: Path) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as file:
+        command = interpreter.command("portable", table=str(path.resolve()), parent=os.getpid())
+        converted = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=file,
+            stderr=subprocess.DEVNULL,  # it could quote cells
+            env=interpreter.ENVIRONMENT,
+            start_new_session=True,
+            check=False,
+        )
+        if converted.returncode:
+            raise OutageError(
+                "A table could not be prepared for E2B. The bot's machine may be short of disk or memory.",
+                "E2B に送るテーブルを準備できませんでした。ディスクとメモリの空きを確認してください。",
+            )
+        file.seek(0)
+        yield file
+
+
+@contextmanager
+def _zipped(files: dict[Path, Path], texts: dict[Path, bytes]) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as file:
+        with zipfile.ZipFile(
+            file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as out:
+            for name, path in files.items():
+                out.write(path, name)
+            for name, text in texts.items():
+                out.writestr(str(name), text)
+        file.seek(0)
+        yield file
+
+
+class _Header(BaseModel):
+    ending: Ending
+    files: dict[str, NonNegativeInt]
+
+
+class Reply:
+    """A line of JSON, then the files that it lists. The machine has run untrusted code, so all is capped."""
+
+    def __init__(self, chunks: Iterable[bytes], limits: Limits) -> None:
+        text_cap = limits.output_kb * 1024
+        header_cap = MB + 12 * text_cap  # JSON spells a byte of either stream in up to six
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        try:
+            for chunk in chunks:
+                self._file.write(chunk)
+                if self._file.tell() > header_cap + limits.disk_mb * MB:
+                    raise ValueError("The reply is too large.")
+            self._file.seek(0)
+            header = _Header.model_validate_json(self._file.readline(header_cap))
+        except BaseException:
+            self.close()
+            raise
+        self.ending = header.ending
+        self._places = {}
+        offset = self._file.tell()
+        for name, size in header.files.items():
+            self._places[name] = (offset, size)
+            offset += size
+
+    def read(self, name: str, most: int) -> bytes | None:
+        offset, size = self._places.get(name, (0, most + 1))
+        if size > most or offset + size > self._file.seek(0, os.SEEK_END):
+            return None
+        self._file.seek(offset)
+        return self._file.read(size)
+
+    def close(self) -> None:
+        self._file.close()

@@ -1,0 +1,60 @@
+"""A table's form for the trip to a machine with another pandas and no pyarrow.
+
+It is a pickle of plain Python values only, written by us and read only inside a sandbox. Unlike CSV it
+keeps every type, every bit of a float, and the difference between empty text and a missing value.
+"""
+
+import os
+import pickle
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import lockdown, tables
+
+
+def main(settings: dict[str, Any]) -> None:
+    if sys.platform == "linux":
+        lockdown.die_with(settings["parent"])
+    frame = tables.load(Path(settings["table"]))
+    with os.fdopen(1, "wb") as target:
+        pickle.dump((len(frame), list(frame.columns)), target, protocol=4)
+        for _, column in frame.items():
+            pickle.dump(_encode(column), target, protocol=4)
+
+
+def load(path: Path) -> pd.DataFrame:
+    with path.open("rb") as source:
+        rows, names = pickle.load(source)
+        columns = {position: _decode(*pickle.load(source)) for position in range(len(names))}
+    return pd.DataFrame(columns, index=pd.RangeIndex(rows), copy=False).set_axis(names, axis="columns")
+
+
+def _encode(column: pd.Series) -> tuple[Any, ...]:
+    dtype = column.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        return "category", _encode(column.cat.codes), _encode(pd.Series(dtype.categories)), dtype.ordered
+    if isinstance(dtype, pd.DatetimeTZDtype):
+        return "zoned", _encode(column.dt.tz_convert(None)), getattr(dtype.tz, "key", dtype.tz)
+    if isinstance(dtype, np.dtype) and dtype.kind != "O":
+        return "array", dtype.str, column.to_numpy().tobytes()
+    codes, values = pd.factorize(column)
+    return "coded", _encode(pd.Series(codes.astype("int32"))), values.tolist(), str(dtype)
+
+
+def _decode(kind: str, *parts: Any) -> pd.Series:
+    if kind == "array":
+        return pd.Series(np.frombuffer(parts[1], parts[0]), copy=False)
+    first = _decode(*parts[0])
+    if kind == "category":
+        return pd.Series(pd.Categorical.from_codes(first, _decode(*parts[1]), ordered=parts[2]))
+    if kind == "zoned":
+        return first.dt.tz_localize("UTC").dt.tz_convert(parts[1])
+    _, values, dtype = parts
+    missing = None if dtype == "object" else np.nan  # last in the list, where the code -1 finds it
+    column = pd.Series(np.array([*values, missing], dtype=object)[first.to_numpy()], dtype=object)
+    # pandas 2 keeps text in object columns; its astype("str") would spell a missing value "nan".
+    return column if dtype == "str" and pd.__version__.startswith("2.") else column.astype(dtype)
