@@ -23,6 +23,8 @@ Json = dict[str, Any]
 # Below WARNING, Slack's libraries log whole payloads, and with them what people wrote.
 library_log = logging.getLogger("bot.slack.library")
 library_log.setLevel(logging.WARNING)
+# Bolt finds SLACK_BOT_TOKEN in the environment by itself, and would warn that it does not need it.
+library_log.addFilter(lambda record: "`token` will be unused" not in record.getMessage())
 
 
 class RefusedError(Exception):

@@ -16,6 +16,7 @@ _SIMPLE_BUDGET = 5_000
 _CONTROLS_BUDGET = 5_500
 _MAX_BLOCKS = 50
 _MAX_PARTS = 150
+_MAX_TICKS = 30
 _SECTION = 2_900
 _TEXT_ONLY = 3_800
 _PREVIEW = 600
@@ -117,20 +118,23 @@ def _blocks(paragraphs: list[_Paragraph], cap: int, key: str, compact: bool, for
                 rows[-1] = (is_note, f"{rows[-1][1]}\n{piece}")
             else:
                 rows.append((is_note, piece))
-    blocks = []
+    # Written out by hand, as a long card is laid out many times over and the library lacks `expand`.
+    blocks: list[Json] = []
     for number, (is_note, words) in enumerate(rows or [(False, text.ELLIPSIS)]):
-        content, name = kit.Text(words, verbatim=True), f"{key}.{number}" if number else key
-        blocks += _as_json(
-            [kit.ContextBlock([content], name) if is_note else kit.SectionBlock(content, name)]
+        content = {"type": "mrkdwn", "text": words, "verbatim": True}
+        block: Json = (
+            {"type": "context", "elements": [content]} if is_note else {"type": "section", "text": content}
         )
         if not is_note and form is Form.FULL:
-            blocks[-1]["expand"] = True  # or Slack folds it behind "See more"
+            block["expand"] = True  # or Slack folds it behind "See more"
+        blocks.append(block | {"block_id": f"{key}.{number}" if number else key})
     return blocks
 
 
 def _controls(card: Card, form: Form) -> list[Json]:
     """Labels shrink, then the ticks go (which leaves all of them ticked). Buttons always stay."""
-    for ticks in (card.ticks if form is Form.FULL else [], []):
+    has_ticks = form is Form.FULL and 0 < len(card.ticks) <= _MAX_TICKS
+    for ticks in [card.ticks, []] if has_ticks else [[]]:
         for limit in (75, 40, 20):
             blocks = _as_json(
                 controls.tick_blocks(ticks, limit) + controls.button_blocks(card.buttons, limit)

@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import get_args
 
 from pydantic import BaseModel
@@ -44,7 +45,7 @@ _DISK_FULL = Phrase(
 
 
 class _Pressed(BaseModel):
-    """A click, with its value as it travelled. A dialog carries it along, since its answer names no channel."""
+    """A click, with its value as it travelled. A dialog carries it, since its answer names no channel."""
 
     address: Address
     click: Click
@@ -142,7 +143,7 @@ class _Listeners:
         if thread and click.value.startswith(controls.REFERENCE):
             button = self._button(thread, click.value)
             if button and button.prompt is not None and trigger and not click.outsider:
-                self._aside(lambda: self._ask(pressed, button, thread.language, trigger))
+                self._aside(partial(self._ask, pressed, button, thread.language, trigger))
                 return
             thread = thread if button else None
             click = click.model_copy(update={"value": button.value if button else ""})

@@ -15,7 +15,7 @@ _WWW = re.compile(r"(www)\.", re.I)
 _DOMAIN_DOT = re.compile(r"(?<=\w)\.(?=[^\W\d_]{2})(?!(?:[ct]sv|xlsx?|png|txt|json|parquet)\b)", re.I)
 _EMOJI_CODE = re.compile(r":(?=(?:[a-z+][a-z0-9_+-]{0,40}|100|1234):)")
 _LOOKALIKES = {"*": "∗", "_": "＿", "~": "∼", "`": "ˋ"}
-_EMPHASIS = re.compile(r"(?<![A-Za-z0-9])([*_~])(?=\S)[^\n]{0,500}?\1(?![A-Za-z0-9])")
+_EMPHASIS = [re.compile(rf"([{mark}])(?<![A-Za-z0-9].)(?=\S).{{0,500}}?\1(?![A-Za-z0-9])") for mark in "*_~"]
 _UNFINISHED = re.compile(r"&[a-z]{0,3}\Z")
 _NUMBER_AT_END = re.compile(r"\d[\d,.]{0,30}\Z")
 
@@ -60,8 +60,8 @@ def label(text: str, limit: int) -> str:
 def mrkdwn(text: str) -> str:
     """For a verbatim mrkdwn object. Slack has no escape for emphasis, so look-alikes stand in for it."""
     text = _defang(text).replace("`", _LOOKALIKES["`"])
-    while pair := _EMPHASIS.search(text):
-        text = text[: pair.start()] + pair[0].replace(pair[1], _LOOKALIKES[pair[1]]) + text[pair.end() :]
+    for emphasis in _EMPHASIS:
+        text = emphasis.sub(lambda pair: pair[0].replace(pair[1], _LOOKALIKES[pair[1]]), text)
     text = _EMOJI_CODE.sub(":" + JOINER, text)
     return _escape(re.sub(r"(?m)^>", JOINER + ">", text))  # ">100 orders" is no quotation
 

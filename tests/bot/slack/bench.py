@@ -24,14 +24,17 @@ class Bench:
         self.inbox = Inbox(self.store)
         self.front = None
 
+    def settings(self, **changes):
+        return settings_for(self.slack, **changes)
+
     def start(self, **settings):
-        self.front = SlackFront(settings_for(self.slack, **settings), self.store, self.inbox)
+        self.front = SlackFront(self.settings(**settings), self.store, self.inbox)
         self.front.start()
         return self
 
     def deliver_only(self, **settings):
         """Without the socket, whose client takes half a second to connect."""
-        self.front = SlackFront(settings_for(self.slack, **settings), self.store, self.inbox)
+        self.front = SlackFront(self.settings(**settings), self.store, self.inbox)
         self.front._delivery.start()
 
     def stop(self):
