@@ -4,15 +4,17 @@ import math
 import re
 from collections.abc import Iterator
 
-from agent.figures.matching import COUNT, Fact, Facts, Origin
+from agent.figures.facts import Fact, Origin
+from agent.figures.matching import Facts, Setting
 from agent.figures.parsing import Figure, Span, find_figures
-from agent.figures.text import sentence_spans
+from agent.figures.text import clause_around, sentence_spans
 from agent.figures.typed import TypedConstants
-from agent.figures.units import column_unit
+from agent.figures.units import COUNT, column_unit
 from agent.models import Analysis, Brief, Execution, ResultTable, Table, TaskResult
 
 WARNING_SIGN = "⚠"  # opens every mark that the check adds to a text
 _PRINTED_LIMIT = 60_000  # characters of a task's output, from each end
+_MAX_BESIDE = 12
 _P_NAME = re.compile(r"(?i)(?<![a-z])p(?:[-_ ]?val(?:ue)?s?)?(?![a-z\d])|p値|有意確率")
 
 
@@ -28,6 +30,10 @@ class Evidence:
                 typed = self._typed[result.number] = TypedConstants(result.attempts[-1].program.code, earlier)
                 facts += _from_task(result, execution, typed)
                 labels.update(label for table in execution.tables for label in _table_labels(table, typed))
+                names = [value.name for value in execution.values] + [
+                    f.effect_name for f in execution.findings
+                ]
+                labels.update(name.rpartition(": ")[2] for name in names if not typed.is_in_name(name))
         facts = [fact for fact in facts if abs(fact.value) < 1e300]
         self._facts = Facts(facts)
         self._labels = [label for label in labels if _is_a_name(label)]
@@ -47,11 +53,16 @@ class Evidence:
             if label in text
             for match in re.finditer(rf"(?<![\d.,]){re.escape(label)}(?![\d%]|[.,]\d)", text)
         ]
-        sentences = sentence_spans(text)
+        figures, all_figures = find_figures(text, [*(skip or []), *names]), find_figures(text, names)
         checked = []
-        for figure in find_figures(text, [*(skip or []), *names]):
-            sentence = next(text[start:end] for start, end in sentences if figure.start < end)
-            checked.append((figure, self._facts.match(figure, sentence, task)))
+        for start, end in sentence_spans(text):
+            beside = [figure for figure in all_figures if start <= figure.start < end][:_MAX_BESIDE]
+            for figure in (figure for figure in figures if start <= figure.start < end):
+                others = [other for other in beside if other.end != figure.end]
+                clause = clause_around(text[start:end], figure.start - start, figure.end - start)
+                checked.append(
+                    (figure, self._facts.match(figure, Setting(text[start:end], clause, others, task)))
+                )
         return checked
 
 
@@ -95,10 +106,15 @@ def _from_task(result: TaskResult, execution: Execution, typed: TypedConstants) 
     for finding in execution.findings:
         if typed.is_recorded(finding.name, math.inf):
             continue
-        sizes = [(size, finding.unit) for size in (finding.effect, finding.low, finding.high)]
-        for size, unit in (*sizes, (finding.p_value, "p"), (finding.n, COUNT)):
+        sizes = [(end, finding.unit, "interval") for end in (finding.low, finding.high)]
+        sizes += [
+            (finding.effect, finding.unit, "difference"),
+            (finding.p_value, "p", ""),
+            (finding.n, COUNT, ""),
+        ]
+        for size, unit, hint in sizes:
             if size is not None:
-                yield Fact(size, unit, "recorded", finding.name, task)
+                yield Fact(size, unit, "recorded", finding.name, task, hint=hint)
         for caveat in finding.caveats:
             yield from _from_text(caveat, "recorded", task, finding.name)
     if judgement := result.judgement:
@@ -106,8 +122,9 @@ def _from_task(result: TaskResult, execution: Execution, typed: TypedConstants) 
         if judgement.adjusted_p is not None:
             yield Fact(judgement.adjusted_p, "p", "recorded", judgement.finding, task)
     for use in execution.row_use:
-        for count in {use.read, use.used, use.read - use.used, *(left.rows for left in use.left_out)} - {0}:
-            yield Fact(count, COUNT, "recorded", f"{use.table}.rows", task)
+        counts = {use.read: "read", use.used: "used", use.read - use.used: "excluded"}
+        for count, hint in (counts | {left.rows: f"excluded {left.reason}" for left in use.left_out}).items():
+            yield Fact(count, COUNT, "recorded", f"{use.table}.rows", task, hint=hint)
         for note in use.notes:
             yield from _from_text(note, "recorded", task, f"{use.table}.rows")
     for table in execution.tables:
@@ -172,6 +189,6 @@ def _table_labels(table: ResultTable, typed: TypedConstants) -> Iterator[str]:
 
 
 def _is_a_name(label: str) -> bool:
-    """ "iPhone 15" and "25-34" name something; "1,200円" is a figure wherever it stands."""
-    figures = find_figures(label) if len(label) <= 60 else []
+    """The labels "iPhone 15" and "25-34" name something; "1,200円" is a figure wherever it stands."""
+    figures = find_figures(label) if len(label) <= 200 else []
     return bool(figures) and figures[0].end - figures[0].start < len(label.strip())

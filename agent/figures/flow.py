@@ -65,12 +65,22 @@ class Tracer:
         self.thresholds: set[float] = set()  # what rows are compared with, as in df.age > 65
         self._variables = dict.fromkeys(_LIBRARIES, Flow())
         self._functions: dict[str, ast.FunctionDef] = {}
+        self._modules = {"pd", "np", "plt", "kit"}
         self._kit_names = {"kit"}
         self._returns: list[Flow] = []
         self._steering: Flow | None = None  # the conditions and loops that the statement stands in
         self._calls = 0
 
-    def run(self, statements: Iterable[ast.AST]) -> None:
+    def trace(self, program: ast.Module) -> None:
+        """As in a notebook, a final expression is printed."""
+        match program.body:
+            case [*statements, ast.Expr(value=last)]:
+                self._run(statements)
+                self.outputs.append(Output(True, Flow(), self._value(last)))
+            case statements:
+                self._run(statements)
+
+    def _run(self, statements: Iterable[ast.AST]) -> None:
         for statement in statements:
             self._statement(statement)
 
@@ -101,17 +111,18 @@ class Tracer:
             case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
                 for alias in aliases:
                     self._variables[name := (alias.asname or alias.name).partition(".")[0]] = Flow()
+                    self._modules.add(name)
                     if "kit" in (alias.name, getattr(node, "module", None)):
                         self._kit_names.add(name)
             case ast.expr():
                 self._value(node)
             case _:
-                self.run(ast.iter_child_nodes(node))
+                self._run(ast.iter_child_nodes(node))
 
     def _branch(self, condition: Flow, body: Iterable[ast.AST]) -> None:
         outer = self._steering
         self._steering = Flow(condition.data or bool(outer and outer.data))
-        self.run(body)
+        self._run(body)
         self._steering = outer
 
     def _assign(self, target: ast.expr, flow: Flow, *, adds: bool = False) -> None:
@@ -124,7 +135,7 @@ class Tracer:
                 for part in parts:
                     self._assign(part, flow)
             case ast.Subscript(value=owner) | ast.Attribute(value=owner) | ast.Starred(value=owner):
-                if _root(owner) not in ("pd", "np", "plt", "kit"):
+                if _root(owner) not in self._modules:
                     self._assign(owner, flow, adds=True)
 
     def _value(self, node: ast.AST) -> Flow:
@@ -133,6 +144,8 @@ class Tracer:
                 return Flow(constants=frozenset([value if isinstance(value, str) else float(str(value))]))
             case ast.Name(id=name):
                 return self._variables.get(name, Flow(data=True))
+            case ast.List(elts=[]) | ast.Dict(keys=[]):
+                return Flow(data=True)  # it may be filled under another name
             case ast.Call():
                 return self._call(node)
             case ast.BinOp(left=left, op=op, right=right):
@@ -170,8 +183,8 @@ class Tracer:
             self.outputs.append(Output(True, Flow(), arguments))
         elif _root(node.func) in self._kit_names:
             return self._kit_call(name, node, positional, named)
-        elif name in _FILLS and isinstance(node.func, ast.Attribute):
-            self._assign(node.func, arguments)
+        elif isinstance(node.func, ast.Attribute):  # as in model.fit(data) and totals.append(5)
+            self._assign(node.func, arguments if name in _FILLS else Flow(arguments.data))
         data = owner.data or arguments.data or name.startswith(("read_", "load", "open"))
         if name == "round" and _root(node.func) in ("round", "np") and positional:
             places = [int(n) for flow in positional[1:] for n in flow.numbers if abs(n) < 20] or [0]
@@ -201,7 +214,7 @@ class Tracer:
         outer_variables, outer_returns = self._variables, self._returns
         self._variables, self._returns = outer_variables | bound, []
         del self._functions[function.name]  # a recursive call then counts as unknown
-        self.run(function.body)
+        self._run(function.body)
         self._functions[function.name] = function
         returned = merge(self._returns)
         # The function may have filled a list or a dict of its caller's.

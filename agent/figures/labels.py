@@ -48,7 +48,7 @@ _NAMES = [
     rf"(?<![A-Za-z\d])(?!{_CURRENCY_CODES}|x\d)[A-Za-z][A-Za-z_]*\d[A-Za-z\d_]*(?:[-.]\d+)*(?![\d%]|[.,]\d)",
     rf"(?<![A-Za-z\d])(?!{_CURRENCY_CODES})[A-Z][A-Za-z]*(?:-[A-Z]*\d+)+{_END}",
     rf"{_START}\d+(?!(?:[KMBTXLWV]|MM|[KMGT]B|{_CURRENCY_CODES})(?![A-Za-z]))[A-Z]+(?![a-z])",
-    rf"{_START}\d+(?:st|nd|rd|th)\b|{_START}0\d+(?![\d.,])",
+    rf"{_START}\d+(?:st|nd|rd|th)\b|{_START}(?<!\d[eE][-+])0\d+(?![\d.,])",
     rf"(?:#|\bNo\. ?|\bID ?)\d+{_END}",
     rf"(?i){_NOT_A_NAME}\b{_NUMBERED} \d\d?{_END}(?:(?: and | to |[-–])\d\d?{_END})?",
     rf"\b(?=[A-Z])(?i:{_NUMBERED}) \d+{_END}",
@@ -67,6 +67,7 @@ _SETTINGS = [
     r"(?i)(?:significance level|alpha|α|有意水準)(?: of | ?= ?|は)?(?:[15]\s?%|0?\.0[15](?!\d))",
     rf"(?i){_START}\d+-{_PERIODS} (?:moving|rolling|window|period|trial|test|retention|average)",
     rf"(?i)\b(?:last|past|next|previous|prior|coming|another|every) \d+(?:[-–]\d+)? {_PERIODS}s\b",
+    rf"(?i)\bthe \d+ {_PERIODS}s (?:to|end(?:ing|ed)|from|since|before|after)\b",
     r"(?:過去|直近|今後|最初の|最後の|あと)\d+(?:日|週|[かヶカケヵ]月|年|四半期)",
     rf"{_START}\d+(?:日|週|[かヶカケヵ]月)間?の?移動",
     rf"{_START}\d+(?: attempts| tries|回試|回の試行)",
@@ -74,6 +75,9 @@ _SETTINGS = [
 _PATTERNS = [re.compile(pattern) for pattern in (*_DATES, *_NAMES, *_SETTINGS)]
 
 _BARE_YEAR = re.compile(rf"{_START}{_YEAR}{_END}")
+_BEFORE_A_YEAR = re.compile(
+    r"(?i)\byears?\b|年|(?:\b(?:in|since|until|before|after|during)|\d{4} ?(?:-|to|and)) ?$"
+)
 _BEFORE_A_COUNT = re.compile(
     r"(?i)(?:\b(?:was|were|is|are|had|has|have|only|about|reached|sold|placed|totall?ed|averaged|total of)"
     r"|[=:])\s*$"
@@ -86,5 +90,6 @@ def label_spans(text: str) -> Iterator[tuple[int, int]]:
             yield match.span()
     for match in _BARE_YEAR.finditer(text):
         before = text[max(0, match.start() - 40) : match.start()]
-        if not _BEFORE_A_COUNT.search(before) or re.search(r"(?i)year|年", before):
+        is_recent = 1990 <= int(match[0]) < 2040
+        if _BEFORE_A_YEAR.search(before) or (is_recent and not _BEFORE_A_COUNT.search(before)):
             yield match.span()

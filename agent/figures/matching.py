@@ -1,128 +1,123 @@
-"""Match a written figure with a fact, and refuse a match that could well be an accident."""
+"""Match the figures of a sentence with facts, and refuse a match that could well be an accident.
 
-import re
+"$48,213.70" can hardly hit a fact by chance. "12%" easily can, so its sentence must point to the fact.
+"""
+
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import get_args
 
+from agent.figures.facts import Fact, Origin
 from agent.figures.parsing import Figure
 from agent.figures.text import mentions, words
-from agent.figures.units import CURRENCIES, PERCENT, names_a_percentage, standard_unit, unit_scale
 
-Origin = Literal["recorded", "table", "printed", "profile", "question", "earlier", "threshold"]
-COUNT = "count"  # the unit of a number of rows, which is never a percentage or money
-
-_PREFERRED: tuple[Origin, ...] = ("recorded", "table", "printed", "profile", "earlier", "question")
-_RATE = re.compile(
-    r"(?i)rate|ratio|share|growth|change|margin|proportion|fraction|lift|churn|yoy|mom|ctr|cvr|率|比|割合|シェア"
-)
-_CHANGE = re.compile(r"(?i)growth|(?<!absolute )change|yoy|増減|変化|成長|伸び|前[年月週期]")
-_MAX_CHANCE = 0.01  # that some fact nearby would have matched an invented figure as well
-_FEW = 3  # so few recorded or printed neighbours are not a crowd
+_NEGLIGIBLE = 0.01  # the chance that an invented figure would have matched some fact as well
+_TOLERABLE = 0.15  # the same, among the few values that the code singled out
+_DISTINCTIVE = 3  # a word in the names of this many records, or fewer, points to them
+_COMPARABLE = 20  # a fact within this factor of a figure may be what it was meant to be
 
 
 @dataclass(frozen=True)
-class Fact:
-    value: float
-    unit: str
-    origin: Origin
-    name: str = ""  # what it measures: a value's name, a column, the words of a printed line
-    task: int | None = None
-    table: str = ""
-    row: str = ""  # in a table, its row's label
-    rows: tuple[str, ...] = ()  # the labels of all that table's rows
+class Setting:
+    """Where a figure stands."""
+
+    sentence: str
+    clause: str
+    others: list[Figure]  # in the same sentence
+    task: int | None  # preferred where several facts would do
+
+
+class _Scale:
+    """The facts that can be written in one unit, in order of size."""
+
+    def __init__(self, facts: list[Fact], unit: str, has_decimals: bool) -> None:
+        readings = ((size, fact) for fact in facts for size in fact.sizes(unit, has_decimals))
+        self._readings = sorted(readings, key=_size)
+        uses = {(word, fact.record) for _, fact in self._readings if fact.task for word in fact.words}
+        spread = Counter(word for word, _ in uses)
+        self._distinctive = {word for word, records in spread.items() if records <= _DISTINCTIVE}
+
+    def between(self, low: float, high: float) -> list[tuple[float, Fact]]:
+        readings = self._readings
+        return readings[bisect_left(readings, low, key=_size) : bisect_right(readings, high, key=_size)]
+
+    def points_to(self, text: str, fact: Fact) -> bool:
+        if fact.row:
+            return mentions(text, fact.row)
+        return not self._distinctive.isdisjoint(fact.words & words(text))
 
 
 class Facts:
     def __init__(self, facts: Iterable[Fact]) -> None:
         self._facts = list(facts)
-        self._indexes: dict[tuple[str, bool], list[tuple[float, int]]] = {}
+        self._scales: dict[tuple[str, bool], _Scale] = {}
 
-    def match(self, figure: Figure, sentence: str, task: int | None = None) -> Fact | None:
-        """The fact that the figure stands for. `task` is preferred where several would do."""
-        low, high = figure.limits
-        candidates = [
-            fact
-            for _, fact in self._between(figure, low, high)
-            if _agrees_in_sign(figure, fact) and self._is_meant(figure, fact, sentence)
-        ]
-        return min(candidates, key=lambda fact: _rank(fact, sentence, task), default=None)
+    def match(self, figure: Figure, setting: Setting) -> Fact | None:
+        def rank(fact: Fact) -> tuple[bool, int, int]:
+            shared = len((fact.words | words(fact.row)) & words(setting.sentence))
+            return setting.task not in (None, fact.task), get_args(Origin).index(fact.origin), -shared
 
-    def _between(self, figure: Figure, low: float, high: float) -> Iterator[tuple[float, Fact]]:
+        ranked = sorted(self._candidates(figure, setting.sentence), key=rank)
+        return next((fact for fact in ranked[:50] if self._is_meant(figure, fact, setting)), None)
+
+    def _scale(self, figure: Figure) -> _Scale:
         key = (figure.unit, figure.step < 1)
-        if key not in self._indexes:
-            readings = ((size, n) for n, fact in enumerate(self._facts) for size in _sizes(fact, *key))
-            self._indexes[key] = sorted(readings)
-        index = self._indexes[key]
-        for size, n in index[bisect_left(index, (low, -1)) : bisect_right(index, (high, len(self._facts)))]:
-            yield size, self._facts[n]
+        if key not in self._scales:
+            self._scales[key] = _Scale(self._facts, *key)
+        return self._scales[key]
 
-    def _is_meant(self, figure: Figure, fact: Fact, sentence: str) -> bool:
+    def _candidates(self, figure: Figure, sentence: str) -> list[Fact]:
+        facts = (fact for _, fact in self._scale(figure).between(*figure.limits))
+        return [f for f in facts if f.agrees_in_sign(figure) and not _is_about_another_row(sentence, f)]
+
+    def _is_meant(self, figure: Figure, fact: Fact, setting: Setting) -> bool:
         if fact.origin == "threshold":
             return figure.bound in ("over", "under") and abs(figure.value) == abs(fact.value)
-        if fact.origin == "question" and figure.value != fact.value:
-            return False
-        if fact.row and not mentions(sentence, fact.row):
-            if any(mentions(sentence, other) for other in fact.rows):
-                return False  # Tokyo's figure in a sentence about Osaka
-        elif fact.row or figure.unit == "p" or words(fact.name) & words(sentence):
+        if fact.origin == "question":
+            return figure.value == fact.value
+        scale, size = self._scale(figure), max(abs(figure.value), figure.step)
+        nearby = scale.between(size / 2, size * 2)
+        if figure.unit == "p" or scale.points_to(setting.clause, fact):
             return True
-        return not self._is_crowded(figure, fact.origin)
-
-    def _is_crowded(self, figure: Figure, origin: Origin) -> bool:
-        """Whether facts of this origin lie so thickly here that nearly any figure would hit one."""
-        low, high = figure.limits
-        size = max(abs(figure.value), figure.step)
-        nearby = {near for near, fact in self._between(figure, size / 2, size * 2) if fact.origin == origin}
-        if len(nearby) <= _FEW and origin not in ("table", "profile"):
-            return False
-        others = len(nearby) - (origin == "table")
-        return others * (high - low) / (size * 1.5) > _MAX_CHANCE * (5 if origin == "recorded" else 1)
-
-
-def _sizes(fact: Fact, unit: str, has_decimals: bool) -> Iterator[float]:
-    """What the fact comes to when it is written in this unit; nothing if it cannot be."""
-    size, own = abs(fact.value), standard_unit(fact.unit)
-    if fact.origin == "threshold":
-        yield from (size, size * 100) if unit == PERCENT else (size,)
-    elif unit == "p" or fact.unit == "p":
-        if fact.unit == "p" and unit in ("p", ""):
-            yield size
-    elif unit in (PERCENT, "points"):
-        if own == PERCENT or names_a_percentage(fact.name) or (unit == "points" and fact.unit != COUNT):
-            yield size
-        if not fact.unit:
-            is_rate = _RATE.search(fact.name)
-            if is_rate or (has_decimals and size != int(size)):
-                yield size
-            if size <= 1 or is_rate:
-                yield size * 100
-        elif fact.unit.casefold() in ("points", "pt", "pts", "ポイント"):
-            yield size
-    elif unit == "times":
-        if own == PERCENT and _CHANGE.search(fact.name):
-            yield 1 + fact.value / 100
-        elif own == "times" or not fact.unit:
-            yield size
-    elif not (unit in CURRENCIES and (fact.unit == COUNT or own not in ("", unit))):
-        yield size * unit_scale(fact.unit)
-        if not unit:
-            yield size
+        if _chance(figure, [near for near, _ in nearby]) <= _NEGLIGIBLE and _digits(figure) > 2:
+            return True
+        beside = [found for other in setting.others for found in self._candidates(other, setting.sentence)]
+        taken = {(found.record, found.hint) for found in beside}
+        for _, rival in scale.between(size / _COMPARABLE, size * _COMPARABLE):
+            is_free = rival.task and (rival.record, rival.hint) not in taken
+            if is_free and scale.points_to(setting.clause, rival):
+                return False  # the clause names something of this kind, and that has another value
+        if scale.points_to(setting.sentence, fact):
+            return True
+        if fact.origin == "profile":
+            return not fact.row and bool(fact.words & words(setting.sentence))
+        chance = _chance(figure, [near for near, other in nearby if other.origin == fact.origin])
+        if fact.origin == "table":
+            return chance <= _NEGLIGIBLE
+        return chance <= _TOLERABLE or fact.record in {found.record for found in beside}
 
 
-def _agrees_in_sign(figure: Figure, fact: Fact) -> bool:
-    if figure.signed:
-        return figure.value * fact.value >= 0
-    # The sign of a difference depends on which side came first; that of a change does not.
-    return figure.direction * fact.value >= 0 or figure.unit == "times" or not is_a_change(fact.name)
+def _size(reading: tuple[float, Fact]) -> float:
+    return reading[0]
 
 
-def is_a_change(name: str) -> bool:
-    return _CHANGE.search(name) is not None
+def _digits(figure: Figure) -> int:
+    """Roughly how many digits the figure commits to."""
+    low, high = figure.limits
+    return len(str(int(min(high / (high - low), 1e9)))) if high > low else 9
 
 
-def _rank(fact: Fact, sentence: str, task: int | None) -> tuple[bool, int, int]:
-    preference = _PREFERRED.index(fact.origin) if fact.origin in _PREFERRED else len(_PREFERRED)
-    shared = len(words(f"{fact.name} {fact.row}") & words(sentence))
-    return task is not None and fact.task != task, preference, -shared
+def _chance(figure: Figure, nearby: list[float]) -> float:
+    """How much of the range from half to twice the figure is covered by the facts that it misses."""
+    low, high = figure.limits
+    misses = {size for size in nearby if not low <= size <= high}
+    return len(misses) * (high - low) / (max(abs(figure.value), figure.step) * 1.5)
+
+
+def _is_about_another_row(sentence: str, fact: Fact) -> bool:
+    """Tokyo's figure is wrong in a sentence about Osaka."""
+    if not fact.row or mentions(sentence, fact.row):
+        return False
+    return any(mentions(sentence, other) for other in fact.rows)

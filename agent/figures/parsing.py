@@ -8,7 +8,7 @@ from typing import Literal
 
 from agent.figures.labels import label_spans
 from agent.figures.numerals import DIGITS, ENGLISH, JAPANESE, KANJI, SCALES, read_number
-from agent.figures.units import PERCENT, standard_unit
+from agent.figures.units import COUNT, PERCENT, standard_unit
 
 Span = tuple[int, int]
 Bound = Literal["exact", "about", "over", "under"]
@@ -25,7 +25,8 @@ _FIGURE = re.compile(
     r"(?P<unit>[ -]?(?:%ポイント|%|パーセント|割(?:\d分)?|円|ドル|ユーロ|倍|×|[€$](?!\d)"
     r"|(?i:percentage points?|per ?cent|pp|dollars?|yen|euros?|USD|EUR|GBP|JPY|fold|x)(?![A-Za-z\d])"
     r"|times(?= (?:as|the|that|more|higher|larger|greater|faster))))?"
-    r"(?P<counter> ?(?:points?|pts?)\b|ポイント|店舗|時間|週間|日間|種類|[かヶカ]月|[件人名個社回点台行列本歳日年分秒])?"
+    r"(?P<counter> ?(?:points?|pts?)\b|ポイント"
+    r"|店舗|時間|週間|日間|種類|[かヶカ]月|[件人名個社回点台行列本歳日年分秒])?"
 )
 _IN_WORDS = {
     r"(?<!first )(?<!second )(?<!latter )(?<!other )\bhalf(?= of (?!the year)| the )|半数|半分": (
@@ -66,6 +67,10 @@ _FELL = (
     r"の?(?:減|低下|下落|ダウン|落ち)| (?:decrease|drop|decline|fall)\b",
 )
 _P_VALUE = r"(?:(?<![A-Za-z])p(?:[-_ ]?val(?:ue)?|値)?)\s*(?:of|is|was|は|が|[=:<>≤≥]=?|below|under)?"
+_THINGS = re.compile(
+    r"[件人名個社行台]|店舗|(?: (?!in |on |of |for |from |per |across |to |and )[a-z]+)? (?:rows|records"
+    r"|orders|customers|users|people|items|units|visits|respondents|employees|transactions|days|hours)\b"
+)
 _RANGE = re.compile(r"\s?(?:[-–〜~～]|to|and|から)\s?")
 
 
@@ -153,6 +158,8 @@ def _figure(match: re.Match[str]) -> Figure | None:
         value, step = (value * 10 + int(written_unit[1]), 1) if written_unit[1:] else (value * 10, step * 10)
     elif not unit and re.match(r" ?p|ポイント", match["counter"] or ""):
         unit = "points"
+    elif not unit and _THINGS.match(match.string, match.end() - len(match["counter"] or "")):
+        unit = COUNT
     if match["number"][-1] in "万億兆":
         scale = SCALES[match["number"][-1]]
     sign = match["sign"] or match["late_sign"]

@@ -16,12 +16,13 @@ class TypedConstants:
         for source in (*earlier, code):
             tracer.outputs.clear()
             with suppress(SyntaxError, ValueError, RecursionError):
-                tracer.run(ast.parse(source).body)
+                tracer.trace(ast.parse(source))
         self.thresholds = tracer.thresholds
         self._recorded = [(out, _numbers(out.content)) for out in tracer.outputs if not out.is_printed]
         printed = [out.content for out in tracer.outputs if out.is_printed]
         self._printed_numbers = {number for content in printed for number in _numbers(content)}
         self._fixed_lines = _openings(printed, data=False) - _openings(printed, data=True)
+        self._in_names = {number for out in tracer.outputs for number in _numbers(out.name)}
         self._ignores_data = bool(tracer.outputs) and not any(out.content.data for out in tracer.outputs)
 
     def is_recorded(self, name: str, value: float | str | None) -> bool:
@@ -36,6 +37,10 @@ class TypedConstants:
             if (_is_named(output, name) or not output.has_fixed_name) and abs(value) in numbers:
                 return True
         return self._ignores_data
+
+    def is_in_name(self, name: str) -> bool:
+        """Whether a figure inside a result's name was typed, and not put there by the kit."""
+        return any(abs(figure.value) in self._in_names for figure in find_figures(name))
 
     def is_printed(self, line: str, figure: Figure) -> bool:
         if self._ignores_data or _opening(line) in self._fixed_lines:

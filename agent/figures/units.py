@@ -5,8 +5,10 @@ import re
 from agent.figures.numerals import SCALES
 
 PERCENT = "%"
+COUNT = "count"  # of rows or things, which is never a percentage or money
 _SPELLINGS = {
-    PERCENT: "%|％|percent|per cent|pct|パーセント|percentage points|percentage point|% points|%ポイント|pp|%pt",
+    PERCENT: "%|％|percent|per cent|pct|パーセント"
+    "|percentage points|percentage point|% points|%ポイント|pp|%pt",
     "USD": "$|＄|US$|USD|dollars|dollar|ドル|米ドル",
     "JPY": "¥|￥|JPY|yen|円",
     "EUR": "€|EUR|euros|euro|ユーロ",

@@ -24,7 +24,7 @@ def _task(result: TaskResult, evidence: Evidence, finished: int) -> Iterator[str
     if not (execution := result.execution):
         yield f"Status: {describe_status(result, 'en')}. It did not finish, and has no result to report."
         return
-    if result.task.support:
+    if result.task.support and result.judgement:
         yield f"Counts as support: {_quote(result.task.support.rule)}"
     if judgement := result.judgement:
         yield f"Verdict: {describe_status(result, 'en')}, decided by the test {_quote(judgement.finding)}."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from agent.figures.evidence import WARNING_SIGN, Evidence
-from agent.figures.matching import Fact, Origin
+from agent.figures.facts import Fact, Origin
 from agent.figures.parsing import find_figures
 from agent.figures.text import sentence_spans
 from agent.figures.wording import Overclaim, Wording

@@ -1,7 +1,7 @@
 """The short lines that the thread, the terminal and the report share."""
 
 from agent.figures.evidence import WARNING_SIGN
-from agent.models import Language, Outcome, Phrase, RowUse, TaskResult, Usage, Verdict
+from agent.models import Language, Outcome, Phrase, RowUse, Task, TaskResult, Usage, Verdict
 from agent.report.story import Story
 
 _STATUSES: dict[Outcome | Verdict, Phrase] = {
@@ -19,6 +19,11 @@ _MAX_ROW_USES = 3
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def is_follow_up(task: Task) -> bool:
+    """Nobody planned a follow-up: the user's words are both its hypothesis and its description."""
+    return task.description == task.hypothesis and not task.chart_type
 
 
 def describe_check(story: Story, language: Language) -> str:
@@ -74,8 +79,11 @@ def describe_status(result: TaskResult, language: Language) -> str:
     """The verdict, or the status where there is none."""
     judgement = result.judgement if result.status == "done" else None
     status = _STATUSES[judgement.verdict if judgement else result.status]
-    # A follow-up has no approved rule for support, so its tests were chosen after seeing the data.
-    if judgement and judgement.tests > 1 and result.task.support is None:
+    if not (judgement and is_follow_up(result.task)):
+        return status.say(language)
+    if judgement.verdict == "supported":  # a question predicts no direction, so it cannot be "supported"
+        status = Phrase(en="Statistically clear", ja="統計的に有意")
+    if judgement.tests > 1:  # chosen after seeing the data, not approved beforehand
         status = Phrase(
             en=f"{status.en} (exploratory: {judgement.tests} tests tried)",
             ja=f"{status.ja}（探索的分析：{judgement.tests}件の検定を試行）",

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from agent.figures.matching import is_a_change
+from agent.figures.facts import is_a_change
 from agent.figures.parsing import direction_around
 from agent.figures.units import CURRENCIES, PERCENT, names_a_percentage, spellings, standard_unit
 from agent.models import TaskResult

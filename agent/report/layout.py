@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import quote, urlsplit
 
 from agent.figures.evidence import Evidence
-from agent.figures.matching import Origin
+from agent.figures.facts import Origin
 from agent.models import Analysis, Language, Phrase, Source, Table, Usage
 from agent.report.describe import describe_check, describe_usage
 from agent.report.document import Block, Bullets, Grid, Heading, Link, Links, Paragraph
@@ -34,7 +34,7 @@ _TRACE_COLUMNS = (
     Phrase(en="Recorded as", ja="記録名"),
 )
 _WHAT_IT_PROVES = Phrase(
-    en="The check shows where each figure came from. It does not show that the code asked the right question.",
+    en="The check shows where each figure came from, not that the code asked the right question.",
     ja="この照合で分かるのは数値の出どころです。コードが問いに合った計算をしているかまでは保証しません。",
 )
 _UNVERIFIED = Phrase(en="Not verified; do not quote:", ja="未確認（引用しないでください）：")

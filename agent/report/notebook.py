@@ -13,11 +13,12 @@ _HOW_TO_RUN = Phrase(
     en="To reproduce the report's values, run every cell in a Python environment that has Threadsheet "
     "installed. The code was generated and runs here without a sandbox, so read it first. "
     "Put these files beside the notebook:",
-    ja="レポートの数値を再現するには、Threadsheetをインストールした Python 環境ですべてのセルを実行してください。"
+    ja="レポートの数値を再現するには、Threadsheet の入った Python 環境で全セルを実行してください。"
     "コードは自動生成されたもので、ここではサンドボックスなしで動くため、実行前に内容を確認してください。"
     "次のファイルをノートブックと同じフォルダに置きます。",
 )
 _SETUP = '''\
+import random
 import sys
 from pathlib import Path
 
@@ -45,12 +46,14 @@ RECORDED = {{}}
 
 
 def start_task():
-    """Every task starts from fresh tables."""
+    """Every task starts from fresh tables and the same random state."""
     global df, tables
     plt.close("all")
     tables = {{name: frame.copy() for name, frame in ORIGINAL_TABLES.items()}}
     df = next(iter(tables.values()), None)
-    kit.session.begin(tables, {language!r})
+    kit.session.begin(dict(tables), {language!r})
+    random.seed(0)
+    np.random.seed(0)
 
 
 def show_results(task):
@@ -81,7 +84,7 @@ def _cells(analysis: Analysis) -> Iterator[tuple[str, str]]:
         status = describe_status(result, brief.language)
         yield _text(Heading(2, f"{result.number}. {result.task.hypothesis}"), Paragraph(status))
         if result.execution:
-            yield from (("code", source) for source in _task_code(result, earlier, brief.language))
+            yield from (("code", source) for source in _task_code(result, earlier))
 
 
 def _text(*blocks: Block) -> tuple[str, str]:
@@ -98,7 +101,7 @@ def _readings(tables: list[Table]) -> Iterator[str]:
         yield f"    {table.name!r}: read_table({', '.join(arguments)}),\n"
 
 
-def _task_code(result: TaskResult, earlier: list[str], language: str) -> Iterator[str]:
+def _task_code(result: TaskResult, earlier: list[str]) -> Iterator[str]:
     yield "start_task()"
     for code in earlier:
         yield from (code, "start_task()")

@@ -1,5 +1,7 @@
 """A task's line with no writer: what it recorded, or why it did not finish."""
 
+import re
+
 from agent.models import Execution, Language, Phrase, ResultTable, TaskResult
 from agent.report.describe import describe_status
 from agent.report.filling import Cited, Part
@@ -27,7 +29,11 @@ def recorded_line(result: TaskResult, execution: Execution, language: Language) 
         if effect := cited.get(f"{finding.name}.effect"):
             low, high = cited.get(f"{finding.name}.low"), cited.get(f"{finding.name}.high")
             items.append([finding.effect_name, colon, _cite(effect), *_interval(low, high, language)])
-    items += [[value.name, colon, _cite(cited[value.name])] for value in execution.values]
+    subject = ""
+    for value in execution.values:  # the kit's names begin alike: "Sales by region: highest"
+        opening = re.match(r".+?(?:: |：)", value.name)
+        items.append([value.name.removeprefix(subject), colon, _cite(cited[value.name])])
+        subject = opening[0] if opening else ""
     if not items:
         items = [item for table in execution.tables for item in _table_items(table, cited, language)]
     if not items:

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from agent.figures.matching import Origin
+from agent.figures.facts import Origin
 from agent.models.replies import Headings
 
 

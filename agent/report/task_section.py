@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from agent.figures.evidence import Evidence
 from agent.models import Execution, Finding, Language, Phrase, ResultTable, TaskResult
 from agent.report.checking import UNVERIFIED, mark
-from agent.report.describe import describe_rows, describe_status
+from agent.report.describe import describe_rows, describe_status, is_follow_up
 from agent.report.document import Block, Bullets, Grid, Heading, Image, Link, Links, Paragraph
-from agent.report.formatting import MISSING, Scalar, format_column, format_p, format_value
+from agent.report.formatting import MISSING, Scalar, format_column, format_number, format_p, format_value
 
 FileNames = Mapping[tuple[int, str], str]  # from a task and its file to the name beside the report
 
@@ -62,7 +62,7 @@ class TaskSection:
 
     def _title(self) -> Phrase:
         number, task = self.result.number, self.result.task
-        if task.support:  # a claim under test must not read as a finding
+        if task.support and not is_follow_up(task):  # a claim under test must not read as a finding
             return Phrase(
                 en=f"{number}. Hypothesis: {task.hypothesis}", ja=f"{number}. 仮説：{task.hypothesis}"
             )
@@ -77,7 +77,7 @@ class TaskSection:
                 ja=f"見出しの「{guesses}」は分析前の計画に書かれた数値で、分析結果ではありません。",
             )
             yield Paragraph(self._say(caution), style="note")
-        if task.support:
+        if task.support and (self.result.judgement or not is_follow_up(task)):
             yield Paragraph(task.support.rule, self._say(_RULE), "note")
 
     def _tests(self, execution: Execution) -> Iterator[Block]:
@@ -92,7 +92,7 @@ class TaskSection:
             p = p if p.startswith("<") else f"= {p}"
             correction = Phrase(
                 en=f"The verdict rests on “{judgement.finding}”. Adjusted for all {tests} tests made, p {p}.",
-                ja=f"判定は「{judgement.finding}」に基づきます。実施した{tests}件の検定で補正すると p {p} です。",
+                ja=f"判定は「{judgement.finding}」に基づきます。全{tests}件の検定で補正後 p {p}。",
             )
             yield Paragraph(self._say(correction), style="note")
         if caveats := list(dict.fromkeys(caveat for finding in findings for caveat in finding.caveats)):
@@ -100,6 +100,8 @@ class TaskSection:
 
     def _test(self, finding: Finding, named: bool) -> list[str]:
         ends = [format_value(end, finding.unit) for end in (finding.low, finding.high)]
+        if (low := format_number(finding.low, finding.unit)) + " " in ends[0]:
+            ends[0] = low  # "1 to 2 days"
         return [
             f"{finding.name}: {finding.effect_name}" if named else finding.effect_name,
             self._marked(format_value(finding.effect, finding.unit), finding.name, finding.effect),
