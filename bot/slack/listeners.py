@@ -66,6 +66,7 @@ def build_app(api: Api, identity: Identity, store: Store, inbox: Inbox, intake: 
         authorize=lambda: us,
         process_before_response=True,  # a listener that fails withholds the ack, and Slack sends it again
         request_verification_enabled=False,  # signatures belong to HTTP; the socket is authenticated
+        attaching_conversation_kwargs_enabled=False,  # assistant helpers that cost time on every event
         logger=library_log,
     )
     listeners = _Listeners(api, store, inbox, intake)
