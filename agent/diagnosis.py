@@ -185,7 +185,7 @@ def _without_result(execution: Execution) -> Problem | None:
     """Recorded results decide; printed text counts only where nothing was recorded."""
     recorded = [
         *(value.value not in (None, "", "nan", "NaT") for value in execution.values),
-        *(finding.effect is not None or finding.p_value is not None for finding in execution.findings),
+        *(finding.n > 0 for finding in execution.findings),  # "too few rows to test" is a result
         *(_has_content(table) for table in execution.tables),
     ]
     lines = [line.strip() for line in execution.stdout.splitlines()]

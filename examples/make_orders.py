@@ -52,7 +52,7 @@ def order(rng: random.Random, number: int, day: date) -> tuple[list[object], int
 
 
 def main() -> None:
-    rng = random.Random(2026)
+    rng = random.Random(18)
     orders = [order(rng, number, day) for number, day in enumerate(order_days(rng), 1)]
     with TARGET.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)

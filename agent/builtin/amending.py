@@ -15,6 +15,8 @@ def amend(recipe: Recipe, request: Request) -> Recipe:
     """The recipe with whatever the request says that applies to it; the same recipe if nothing does."""
     for step in (_with_measure, _with_group, _with_order, _with_period):
         recipe = step(recipe, request)
+    if recipe.averaged and (request.groups or request.hows):
+        recipe = recipe.but(averaged=False)
     recipe = recipe.but(filters=merged_filters(recipe, request))
     if recipe.kind == "comparison":
         return comparison(recipe, request.view)
@@ -54,7 +56,7 @@ def without_pinned_group(recipe: Recipe) -> Recipe:
     if not _is_pinned(recipe, recipe.group):
         return recipe
     kind = recipe.kind if recipe.kind in ("timeline", "change") else "figure"
-    return recipe.but(kind=kind, group=None, levels=(), direction="any", top=None, others=())
+    return recipe.but(kind=kind, group=None, levels=(), direction="any", top=None, others=(), averaged=False)
 
 
 def _with_measure(recipe: Recipe, request: Request) -> Recipe:

@@ -64,7 +64,7 @@ def recipes_for(request: Request, kind: Kind, measures: list[Measure]) -> list[R
     filters = list(request.filters)
     if request.periods and request.date and kind != "change":
         filters.append(during(request.date, *request.periods))
-    base = Recipe(kind=kind, table=request.view.table.name, filters=tuple(filters))
+    base = Recipe(kind=kind, table=request.view.table.name, filters=tuple(filters), averaged=request.averaged)
     base = base.but(date=request.date) if WEEKDAY in request.groups else base
     if kind in ("rows", "missing"):
         named = [measure.column for measure in request.measures if measure.column] + request.groups
@@ -96,7 +96,9 @@ def _descriptions(base: Recipe, request: Request) -> list[Recipe]:
     if measure.column and roles.is_quantity(view[measure.column]) and not measure.per:
         spread = base.but(measure=Measure(column=measure.column, how="median"))
         return [spread, *(spread.but(kind="ranking", group=group) for group in request.groups)]
-    return [base.but(kind="ranking", group=group) for group in request.groups or [measure.column] if group]
+    return [
+        base.but(kind="ranking", group=group) for group in request.groups or [measure.column or ""] if group
+    ]
 
 
 def _rankings(base: Recipe, request: Request) -> list[Recipe]:
@@ -123,7 +125,9 @@ def comparison(base: Recipe, view: View) -> Recipe:
         measure = Measure(column=measure.column, how="mean")
     is_small = group == WEEKDAY or (group and (view[group].distinct <= 30 or roles.is_quantity(view[group])))
     if is_testable(measure, view) and (base.levels or is_small):
-        return base.but(kind="comparison", measure=measure, top=None, ascending=False)
+        yes = roles.yes_value(view[group]) if group and group != WEEKDAY else None
+        levels = base.levels or (() if yes is None else (yes,))  # so that the gap is "yes" minus "no"
+        return base.but(kind="comparison", measure=measure, levels=levels, top=None, ascending=False)
     return side_by_side(base)
 
 
@@ -141,7 +145,8 @@ def _comparisons(base: Recipe, request: Request) -> list[Recipe]:
         direction = direction_of(request, "comparison") if levels else "any"
         recipe = base.but(group=group, levels=levels, direction=direction)
         is_total = base.measure.how == "sum" and not base.measure.per
-        if is_total and not request.says("relation"):
+        is_per_head = group != WEEKDAY and roles.is_flag(request.view[group])  # "do members spend more?"
+        if is_total and not request.says("relation") and not (is_per_head and base.measure.column):
             recipes.append(side_by_side(recipe))
         if not request.says("sum"):
             recipes.append(comparison(recipe, request.view))
@@ -166,19 +171,23 @@ def _relations(base: Recipe, request: Request, measures: list[Measure]) -> list[
     return recipes
 
 
-def _drivers(base: Recipe, request: Request) -> list[Recipe]:
-    view, outcome = request.view, base.measure.column
+def predictors(base: Recipe, view: View) -> tuple[str, ...]:
+    """The columns to regress the measure on; none if it is neither a number nor yes/no."""
+    outcome = base.measure.column
     if (
         not outcome
         or base.measure.per
         or not (roles.is_quantity(view[outcome]) or roles.is_flag(view[outcome]))
     ):
-        return []
-    filtered = {one.column for one in base.filters if one.test == "is"}
-    few = [column for column in view.categories if column.distinct <= 8][: _MOST_PREDICTORS // 2]
-    full = [c for c in (*few, *view.quantities) if c.missing <= view.table.rows / 4]
-    names = [name for name in dict.fromkeys(c.name for c in full) if name != outcome and name not in filtered]
-    return [base.but(others=tuple(names[:_MOST_PREDICTORS]))] if names else []
+        return ()
+    settled = {outcome, *(one.column for one in base.filters if one.test == "is")}
+    few = [c for c in view.categories if c.distinct <= 8 and c.name not in settled][: _MOST_PREDICTORS // 2]
+    full = (c.name for c in (*few, *view.quantities) if c.missing <= view.table.rows / 4)
+    return tuple(name for name in dict.fromkeys(full) if name not in settled)[:_MOST_PREDICTORS]
+
+
+def _drivers(base: Recipe, request: Request) -> list[Recipe]:
+    return [base.but(others=names)] if (names := predictors(base, request.view)) else []
 
 
 def _over_time(base: Recipe, request: Request) -> list[Recipe]:
@@ -199,7 +208,8 @@ def latest_periods(view: View, date: str, grain: Grain | None = None) -> list[Pe
     data = extent(view[date])
     usual: list[Grain] = ["year"] if roles.is_year(view[date]) else ["month", "week", "day"]
     is_sparse = (data.last - data.first).days > 60 * view[date].distinct
-    for length in [grain] if grain else ["year"] if is_sparse else usual:
+    usual = ["year"] if is_sparse else usual
+    for length in [grain] if grain else usual:
         after = last_complete(data, length)
         if (data.first - after.previous().first).days <= (2 if length == "month" else 0):
             return [after.previous(), after]
@@ -214,6 +224,9 @@ def _changes(base: Recipe, request: Request) -> list[Recipe]:
     if not periods:
         return []
     before, after = periods[0] if len(periods) > 1 else periods[0].previous(), periods[-1]
+    data = extent(view[date])
+    if before.last < data.first or after.first > data.last or before.last >= after.first:
+        return []
     filtered = {one.column for one in base.filters} | {base.measure.column}
     usable = [column.name for column in view.categories if column.name not in filtered]
     can_split = request.says("why") and base.measure.how in ("sum", "mean", "rate")

@@ -22,21 +22,26 @@ _LEVEL = _named(
 )
 _MONEY = _named("revenue|sale|turnover|gmv", "売上|売り上げ|収益")
 _AMOUNT = _named(
-    "amount|total|profit|spend|spent|spending|cost|expense|payment|debit|credit", "金額|費|利益|額|支出"
+    "amount|total|profit|spend|spent|spending|cost|expense|payment|debit|credit|montant|betrag|importe",
+    "金額|金额|금액|費|利益|額|支出",
 )
+_TOTAL = _named("total|amount", "合計|金額")
 _COUNT = _named(
     "quantity|qty|unit|count|click|impression|view|visit|session|signup|conversion|order|case|death|vote"
     "|volume|no of|number of",
-    "(?<![点指係度])数|数量",
+    "(?<![点指係度])数(?![学値])",
 )
 _OUTCOME = _named("price|charge|salary|income|value|score|rating|target|result|close|fare", "価格|給与|点数")
 _SEGMENTS = (
     _named(
-        "category|product|campaign|segment|variant|plan|department", "カテゴリ|商品|分類|キャンペーン|部門"
+        "category|product|campaign|segment|variant$|plan|department", "カテゴリ|商品|分類|キャンペーン|部門"
     ),
     _named("region|channel|country|store|type|group|class|sex|gender", "地域|チャネル|店舗|種別|区分|性別"),
 )
-_EVENT = re.compile(r"ed$|churn|fraud|default|refund|return|target|outcome|success|返金|返品|解約|成約|合格")
+_EVENT = re.compile(
+    r"churn|fraud|default|refund|return|cancel|conver|surviv|click|purchased|passed|approved|retained|attrition"
+    r"|target|outcome|success|返金|返品|解約|成約|合格|生存|キャンセル"
+)
 _YES_NO = {"yes": "no", "y": "n", "true": "false", "はい": "いいえ", "あり": "なし", "有": "無"}
 _CURRENCY = re.compile(r"[$€£¥￥₩₹円]|USD|EUR|GBP|JPY")
 
@@ -115,7 +120,8 @@ def is_money(column: Column) -> bool:
 
 
 def is_additive(column: Column) -> bool:
-    return column.unit != "%" and not _has(_LEVEL, column) and (is_money(column) or _has(_COUNT, column))
+    is_level = column.unit == "%" or _has(_LEVEL, column) or " / " in column.name
+    return not is_level and (is_money(column) or _has(_COUNT, column))
 
 
 def usual_measure(column: Column) -> Measure:
@@ -128,12 +134,14 @@ def usual_measure(column: Column) -> Measure:
 def by_interest(columns: list[Column], rows: int) -> list[Column]:
     """The quantities, the likeliest subject of an open question first."""
 
-    def interest(column: Column) -> tuple[bool, ...]:
-        names = (_has(pattern, column) for pattern in (_MONEY, _AMOUNT, _OUTCOME, _COUNT))
-        return column.missing < rows / 2, not _has(_LEVEL, column) or _has(_OUTCOME, column), *names
+    def interest(column: Column) -> tuple[int, ...]:
+        is_total = is_additive(column) and is_money(column)
+        year = int(column.name) if re.fullmatch(r"(19|20)\d\d", column.name, re.ASCII) else 0
+        names = (_has(pattern, column) for pattern in (_MONEY, _TOTAL, _OUTCOME, _COUNT))
+        return column.missing < rows / 2, is_total, *names, column.distinct > 6, year
 
     usable = [c for c in columns if is_quantity(c) and c.distinct > 1 and not _has(_POSITION, c)]
-    return sorted(usable, key=lambda column: (*interest(column), column.distinct > 6), reverse=True)
+    return sorted(usable, key=interest, reverse=True)
 
 
 def by_relevance(columns: list[Column], rows: int) -> list[Column]:
@@ -141,6 +149,7 @@ def by_relevance(columns: list[Column], rows: int) -> list[Column]:
 
     def relevance(column: Column) -> tuple[bool, ...]:
         names = (_has(pattern, column) for pattern in _SEGMENTS)
-        return *names, column.kind == "text" and not is_flag(column), column.distinct <= 12
+        is_lopsided = any(item.count > 0.9 * (rows - column.missing) for item in column.frequent)
+        return not is_lopsided, column.distinct <= 12, *names, column.kind == "text" and not is_flag(column)
 
     return sorted((c for c in columns if is_category(c, rows)), key=relevance, reverse=True)

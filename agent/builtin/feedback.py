@@ -7,7 +7,8 @@ from agent.builtin import remarks
 from agent.builtin.amending import amend, without_pinned_group
 from agent.builtin.choosing import kind_of
 from agent.builtin.planning import Draft, draft_for
-from agent.builtin.reading.request import Request, read
+from agent.builtin.reading.parser import read
+from agent.builtin.reading.request import Request
 from agent.builtin.recipe import Recipe
 from agent.builtin.suggestions import suggestions
 from agent.builtin.view import View

@@ -6,7 +6,8 @@ from agent.builtin import remarks
 from agent.builtin.amending import amend, current_period, merged_filters, without_pinned_group
 from agent.builtin.choosing import kind_of
 from agent.builtin.planning import draft_for
-from agent.builtin.reading.request import Request, read
+from agent.builtin.reading.parser import read
+from agent.builtin.reading.request import Request
 from agent.builtin.recipe import Recipe, recipe_in
 from agent.builtin.view import View
 from agent.errors import InputError

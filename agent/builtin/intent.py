@@ -5,7 +5,8 @@ import re
 from agent.builtin.choosing import kind_of
 from agent.builtin.feedback import mentions_tasks
 from agent.builtin.planning import draft_for
-from agent.builtin.reading.request import Request, read
+from agent.builtin.reading.parser import read
+from agent.builtin.reading.request import Request
 from agent.builtin.view import View
 from agent.models import Intent, Plan
 
@@ -51,6 +52,6 @@ def intent_of(reply: str, plan: Plan | None, views: list[View]) -> Intent:
 
 def _substance(request: Request) -> int:
     """How many things in it concern the data."""
-    parts = (request.measures, request.groups, request.filters, request.periods, request.lifted, request.hows)
+    parts = [*request.measures, *request.groups, *request.filters, *request.periods, *request.lifted]
     is_analysis = kind_of(request) or request.unsupported or request.says("overview", "previous", "all")
-    return sum(map(len, parts)) + bool(is_analysis)
+    return len(parts) + len(request.hows) + bool(is_analysis)

@@ -4,7 +4,8 @@ import calendar
 
 from agent.builtin import columns as roles
 from agent.builtin.reading.periods import Period, containing
-from agent.builtin.recipe import WEEKDAY, Cell, Filter, Measure
+from agent.builtin.reading.vocabulary import COMMON_NOUNS, KEYWORDS
+from agent.builtin.recipe import WEEKDAY, Cell, Filter, Grain, Measure
 from agent.builtin.view import View
 from agent.models import Language
 
@@ -15,6 +16,17 @@ _HOWS = {
     "min": ("lowest {}", "{}の最小値"),
     "max": ("highest {}", "{}の最大値"),
     "nunique": ("number of distinct {} values", "{}の種類数"),
+}
+_EVENTS = {
+    "refunded": "refund",
+    "returned": "return",
+    "cancelled": "cancellation",
+    "canceled": "cancellation",
+    "converted": "conversion",
+    "clicked": "click",
+    "churned": "churn",
+    "churn": "churn",
+    "survived": "survival",
 }
 _GRAINS = {"day": "日", "week": "週", "month": "月", "quarter": "四半期", "year": "年"}
 _LIMITS = {
@@ -38,25 +50,48 @@ class Labels:
             return ("、" if word == "and" else "または").join(items)
         return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
 
+    def name(self, column: str | None) -> str:
+        """An everyday noun reads as one; any other column name is kept as it is written."""
+        name = column or ""
+        is_everyday = name.lower() in COMMON_NOUNS and name.istitle()
+        return name.lower() if is_everyday and self.language == "en" else name
+
+    def rows(self) -> str:
+        """What the rows are, going by a column such as "Order ID"."""
+        table = self.view.table
+        keys = [roles.words_of(c.name) for c in table.columns if roles.is_id(c) and c.distinct == table.rows]
+        nouns = (
+            f"{words[0]}s" for words in keys if words[1:] == ["id"] and KEYWORDS["rows"].fullmatch(words[0])
+        )
+        return next(nouns, "rows")
+
     def measure(self, measure: Measure) -> str:
-        name = measure.column
-        if name is None:
-            return self.say("number of rows", "件数")
+        name = self.name(measure.column)
+        if measure.column is None:
+            return self.say(f"number of {self.rows()}", "件数")
         if measure.per:
-            return self.say(f"{name} per {measure.per}", f"{measure.per}あたりの{name}")
+            return self.say(f"{name} per {self.name(measure.per)}", f"{measure.per}あたりの{name}")
         if measure.how == "rate":
-            event = name if roles.is_flag(self.view[name]) else measure.hit
-            return self.say(f"“{event}” rate", f"「{event}」の割合")
+            return self._rate(measure.column, measure.hit)
         if roles.words_of(name)[:1] == [_HOWS[measure.how][0].split()[0]]:
             return name  # not "total Total"
-        return self.say(*_HOWS[measure.how]).format(name)
+        named = self.say(*_HOWS[measure.how]).format(name)
+        is_per_row = measure.how in ("mean", "median") and roles.is_additive(self.view[measure.column])
+        if is_per_row and self.language == "en" and self.rows() != "rows":
+            return f"{named} per {self.rows().removesuffix('s')}"
+        return named
+
+    def _rate(self, column: str, hit: Cell | None) -> str:
+        event = column if roles.is_flag(self.view[column]) else str(hit)
+        noun = _EVENTS.get(event.lower())
+        return self.say(f"{noun} rate" if noun else f"share of “{event}” {self.rows()}", f"「{event}」の割合")
 
     def group(self, name: str | None) -> str:
-        return self.say("day of the week", "曜日") if name == WEEKDAY else name or ""
+        return self.say("day of the week", "曜日") if name == WEEKDAY else self.name(name)
 
     def level(self, group: str | None, value: Cell) -> str:
         if group and group != WEEKDAY and roles.is_flag(self.view[group]):
-            return self.say(f"“{group}” rows", f"「{group}」に該当する行")
+            return self.say(f"“{group}” {self.rows()}", f"「{group}」")
         return str(value)
 
     def grain(self, grain: str | None) -> str:
@@ -69,6 +104,10 @@ class Labels:
             return self.say(f"{year}", f"{year}年")
         if period == containing(period.first, "month"):
             return self.say(f"{calendar.month_name[month]} {year}", f"{year}年{month}月")
+        if period.first.day == 1 and period.following().day == 1:
+            grain: Grain = "year" if month == period.following().month == 1 else "month"
+            ends = [self.period(*containing(day, grain).as_text()) for day in (period.first, period.last)]
+            first, last = ends
         return str(first) if first == last else self.say(f"{first} to {last}", f"{first}〜{last}")
 
     def filter(self, one: Filter, opposite: bool = False) -> str:
@@ -79,6 +118,8 @@ class Labels:
         if one.test == "during":
             spans = [self.period(*span) for span in zip(one.values[::2], one.values[1::2], strict=True)]
             listed = self.series(spans, "or")
+            if self.view.time and name == self.view.time.name:
+                return self.say(f"outside {listed}" if negated else listed, f"{listed}{ending}")
             return self.say(f"{name} {verb} in {listed}", f"{name}が{listed}{ending}")
         if one.test == "between":
             low, high = values
@@ -92,7 +133,9 @@ class Labels:
                 if negated
                 else self.say(f"only {name}", f"{name}のみ")
             )
-        name, listed = self.series([name, *one.elsewhere], "or"), self.series(values, "or")
+        listed = self.series(values, "or")
+        if one.elsewhere:
+            return self.say(f"rows {'not ' * negated}naming “{listed}”", f"「{listed}」の行{ending}")
         return self.say(f"{name} {verb} {listed}", f"{name}が{listed}{ending}")
 
     def filters(self, filters: tuple[Filter, ...]) -> str:
@@ -102,5 +145,7 @@ class Labels:
 
     def opening(self, text: str) -> str:
         """With a capital, unless it starts with a column's name."""
-        starts_with_name = any(text.startswith(f"{name} ") for name in self.view.columns)
+        starts_with_name = any(
+            text.startswith(f"{name} ") for name in self.view.columns if name not in COMMON_NOUNS
+        )
         return text if starts_with_name or self.language == "ja" else text[:1].upper() + text[1:]

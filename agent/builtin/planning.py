@@ -1,19 +1,22 @@
 """From a question to a draft plan, with an account of whatever was not followed."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from agent.builtin import columns as roles
 from agent.builtin import remarks
 from agent.builtin.amending import current_period, merged_filters
 from agent.builtin.choosing import kind_of, recipes_for
-from agent.builtin.reading.request import Request, during, read
-from agent.builtin.recipe import Filter, Kind, Measure, Recipe
+from agent.builtin.reading.parser import read
+from agent.builtin.reading.request import Request, during
+from agent.builtin.recipe import WEEKDAY, Filter, Kind, Measure, Recipe
 from agent.builtin.suggestions import suggestions
 from agent.builtin.view import View
 from agent.models import Phrase
 
 MOST_TASKS = 8
 OPEN_QUESTION_TASKS = 4
+_MOST_UNKNOWN_WORDS = 3
 
 
 @dataclass
@@ -22,6 +25,7 @@ class Draft:
     notes: list[Phrase] = field(default_factory=list)
     obstacle: Phrase | None = None  # why there are no recipes
     unknown: list[str] = field(default_factory=list)  # words that probably meant a column
+    lacks: Literal["measure", "group"] = "measure"  # the part that those words play
 
 
 def draft_for(question: str, views: list[View], earlier: Recipe | None = None) -> Draft:
@@ -36,18 +40,20 @@ def draft_for(question: str, views: list[View], earlier: Recipe | None = None) -
             request.filters += aside.filters
             request.periods = request.periods or aside.periods
             request.guesses += aside.guesses
-        draft.notes += remarks.on_words([*aside.unknown, *aside.unsupported])
     for request in asking:
         if earlier:
             _inherit(request, earlier)
         part = _draft_one(request, carried)
         draft.recipes += part.recipes
         draft.notes += part.notes
-        draft.obstacle = draft.obstacle or part.obstacle
-        draft.unknown += part.unknown
-        draft.notes += [part.obstacle] if part.obstacle else []
+        if not draft.obstacle:
+            draft.obstacle, draft.unknown, draft.lacks = part.obstacle, part.unknown, part.lacks
+        if part.obstacle:
+            draft.notes.append(part.obstacle)
+            request.unknown, request.unsupported = [request.text], []
         carried = next((measure for measure in request.measures if measure.column), carried)
     unfollowed = tuple(word for request in requests for word in (*request.unknown, *request.unsupported))
+    draft.notes += remarks.on_words(list(unfollowed))
     draft.recipes = [recipe.but(unfollowed=unfollowed[:8]) for recipe in dict.fromkeys(draft.recipes)]
     if len(views) > 1:
         draft.notes += remarks.on_tables(view, draft.recipes, [other.table.name for other in views])
@@ -64,22 +70,23 @@ def _inherit(request: Request, earlier: Recipe) -> None:
 
 
 def _asks_something(request: Request) -> bool:
+    if request.says("elaborates") and not request.columns():
+        return False  # "If so, how strongly?"
+    if request.unsupported:
+        return True
     return bool(request.measures or request.hows or request.says("overview") or kind_of(request))
 
 
 def _draft_one(request: Request, carried: Measure | None) -> Draft:
     view, kind = request.view, kind_of(request)
     names_a_column = any(measure.column for measure in request.measures)
-    if request.unsupported and not (kind and names_a_column):
-        return Draft(obstacle=remarks.cannot_do(request.unsupported))
     is_open = kind is None and not request.hows and not request.says("count")
     is_open = is_open and (request.says("overview") or not request.measures)
     needs_no_measure = kind in ("rows", "missing", "association") or (is_open and request.says("overview"))
-    if request.unknown and not names_a_column and not needs_no_measure:
-        # Falling back on the usual measure would answer another question.
-        return Draft(obstacle=remarks.no_such_column(request.unknown), unknown=request.unknown)
+    if refusal := _refusal(request, kind, has_subject=names_a_column or needs_no_measure):
+        return refusal
     measures = request.measures or _implied(request, kind, carried)
-    notes = remarks.on_guesses(request) + remarks.on_words([*request.unknown, *request.unsupported])
+    notes = remarks.on_guesses(request)
     if not request.measures and measures[0].column and kind not in ("rows", "missing", "association"):
         notes += [] if carried else [remarks.default_measure(measures[0].column)]
     if is_open and (request.says("overview") or not (request.filters or request.periods)):
@@ -92,7 +99,27 @@ def _draft_one(request: Request, carried: Measure | None) -> Draft:
     recipes = recipes_for(request, kind or "figure", measures)
     if not recipes:
         return Draft(obstacle=remarks.lacking(kind))
+    used = {name for recipe in recipes for name in recipe.columns()} | {WEEKDAY}
+    request.unknown += [name for name in request.columns() if name not in used and kind != "rows"]
+    request.unknown += [f"top {request.top}"] if request.top and not recipes[0].top else []
     return Draft(recipes, notes + remarks.on_periods(view, recipes))
+
+
+def _refusal(request: Request, kind: Kind | None, has_subject: bool) -> Draft | None:
+    """Going on without these words would answer another question."""
+    if request.unsupported:
+        return Draft(obstacle=remarks.cannot_do(request.unsupported))
+    if len(request.unknown) > _MOST_UNKNOWN_WORDS:
+        return Draft(obstacle=remarks.cannot_follow(request.unknown))
+    if request.absent:
+        return Draft(obstacle=remarks.no_such_column(request.absent))
+    if request.essential:
+        return Draft(
+            obstacle=remarks.no_such_column(request.essential), unknown=request.essential, lacks="group"
+        )
+    if request.unknown and (not has_subject or (kind == "drivers" and not request.says("why"))):
+        return Draft(obstacle=remarks.no_such_column(request.unknown), unknown=request.unknown)
+    return None
 
 
 def _implied(request: Request, kind: Kind | None, carried: Measure | None) -> list[Measure]:

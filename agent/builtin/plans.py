@@ -8,7 +8,7 @@ from agent.builtin.feedback import regenerate, revise
 from agent.builtin.follow_up import view_for
 from agent.builtin.labels import Labels
 from agent.builtin.planning import MOST_TASKS, Draft, draft_for
-from agent.builtin.reading.request import read
+from agent.builtin.reading.parser import read
 from agent.builtin.recipe import Recipe, load
 from agent.builtin.suggestions import suggestions
 from agent.builtin.tasks import task_for, title
@@ -92,9 +92,10 @@ def _clarified(question: str, revisions: list[Revision], views: list[View]) -> s
 
 def _ask(draft: Draft, view: View, language: Language) -> Clarification:
     labels = Labels(view, language)
-    candidates = [*view.quantities, *filter(roles.is_outcome, view.flags)]
+    measures = [*view.quantities, *filter(roles.is_outcome, view.flags)]
+    candidates = measures if draft.lacks == "measure" else [*view.categories, *view.labels()]
     if draft.unknown and candidates:
-        question, choices = _WHICH_COLUMN, [column.name for column in (*candidates, *view.categories)]
+        question, choices = _WHICH_COLUMN, [column.name for column in candidates]
     else:
         ideas = suggestions(view, view.main_measure(), ())
         plain = [idea for idea in ideas if idea.kind in ("trend", "ranking", "distribution", "figure")]

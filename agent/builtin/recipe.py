@@ -60,6 +60,7 @@ class Recipe(BaseModel, frozen=True):
     periods: tuple[tuple[str, str], ...] = ()  # before and after, each as its first and last day
     top: int | None = None
     ascending: bool = False
+    averaged: bool = False  # the mean of the groups' or the periods' totals is what was asked
     direction: Direction = "any"
     filters: tuple[Filter, ...] = ()
     suggested: bool = False  # our idea rather than the user's, so Regenerate may replace it

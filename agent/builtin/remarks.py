@@ -61,7 +61,8 @@ def on_words(words: list[str]) -> list[Phrase]:
 def cannot_do(words: list[str]) -> Phrase:
     said = _quoted(words)
     return Phrase(
-        en=f"{said.en} is beyond the built-in rules.", ja=f"{said.ja}には組み込みのルールでは対応できません。"
+        en=f"The built-in rules cannot handle {said.en}.",
+        ja=f"{said.ja}には組み込みのルールでは対応できません。",
     )
 
 
@@ -80,8 +81,8 @@ def no_such_column(words: list[str]) -> Phrase:
 def lacking(kind: Kind | None) -> Phrase:
     if kind in ("trend", "timeline", "season", "change"):
         return Phrase(
-            en="That needs a date column that covers enough periods, and the table has none.",
-            ja="その分析には十分な期間の日付列が必要ですが、この表にはありません。",
+            en="That needs dates that cover the periods in question, and the table has none.",
+            ja="その分析には対象の期間を含む日付の列が必要ですが、この表にはありません。",
         )
     return Phrase(
         en="I could not tell which columns to use for that.", ja="どの列を使えばよいか判断できませんでした。"

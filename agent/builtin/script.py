@@ -17,7 +17,7 @@ _WEEKDAYS = Phrase(
 class Script:
     def __init__(self, recipe: Recipe, labels: Labels, chart: bool = True) -> None:
         self._recipe, self._labels, self._view, self._chart = recipe, labels, labels.view, chart
-        self._name = title(recipe, labels)
+        self._name = title(recipe.but(averaged=False), labels)
         self._lines: list[str] = []
 
     def write(self, is_first_table: bool) -> str:
@@ -35,6 +35,9 @@ class Script:
                 f"rows = kit.keep(rows, {self._mask(one)}, {self._labels.filter(one, opposite=True)!r})"
             )
         self._analyse()
+        if recipe.averaged:
+            unit = self._view[recipe.measure.column].unit if recipe.measure.column else ""
+            self._lines.append(f"kit.record({title(recipe, self._labels)!r}, totals.mean(), {unit or ''!r})")
         if recipe.filters:
             lines.append(f"kit.record({MATCHING.say(self._labels.language)!r}, len(rows))")
             lines += ["if len(rows):", *(f"    {line}" for line in self._lines)]
@@ -69,8 +72,9 @@ class Script:
         return f"rows[{date!r}].dt.normalize().between({first!r}, {last!r})"
 
     def _call(self, function: str, *columns: object, **options: object) -> None:
+        keeps = "totals = " if self._recipe.averaged else ""
         options = {**options, "name": self._name, "chart": None if self._chart else False}
-        self._lines.append(f"kit.{function}(rows, {_arguments(*columns, **options)})")
+        self._lines.append(f"{keeps}kit.{function}(rows, {_arguments(*columns, **options)})")
 
     def _derive(self, name: str, formula: str) -> str:
         self._lines.append(f"rows = rows.assign(**{{{name!r}: {formula}}})")

@@ -127,13 +127,13 @@ def claim(recipe: Recipe, labels: Labels) -> str:
     sign = ("any", "higher", "lower").index(recipe.direction)
     if recipe.kind == "trend":
         return say(
-            f"{what} {('has a trend', 'is rising', 'is falling')[sign]} over time",
+            f"{what} {('is rising or falling', 'is rising', 'is falling')[sign]} over time",
             f"{what}{('には増減の傾向がある', 'は増加傾向にある', 'は減少傾向にある')[sign]}",
         )
     if recipe.kind == "season":
         return say(f"{what} follows a repeating cycle", f"{what}には周期性がある")
     if recipe.kind in ("relation", "association"):
-        x, y = recipe.others[0], recipe.measure.column if recipe.kind == "relation" else group
+        x, y = pair(recipe, labels)
         return say(
             (
                 f"{x} and {y} are related",
@@ -160,6 +160,11 @@ def sides(recipe: Recipe, labels: Labels) -> tuple[str, str]:
     return named[0], named[1] if len(named) > 1 else labels.say("the rest", "それ以外")
 
 
+def pair(recipe: Recipe, labels: Labels) -> tuple[str, str]:
+    second = recipe.measure.column if recipe.kind == "relation" else recipe.group
+    return labels.name(recipe.others[0]), labels.group(second)
+
+
 def is_banded(recipe: Recipe, labels: Labels) -> bool:
     """Whether the group is a number with so many values that it is cut into quarters."""
     if not recipe.group or recipe.group == WEEKDAY:
@@ -171,22 +176,28 @@ def is_banded(recipe: Recipe, labels: Labels) -> bool:
 def _subject(recipe: Recipe, labels: Labels) -> str:
     say, what, group = labels.say, labels.measure(recipe.measure), labels.group(recipe.group)
     split = say(f", by {group}", f"（{group}別）") if group else ""
+    if recipe.averaged:
+        each, amount = group or labels.grain(recipe.grain), what.removeprefix("total ").removesuffix("の合計")
+        return say(f"average {amount} per {each}", f"{each}あたりの{amount}の平均")
     match recipe.kind:
         case "ranking" if recipe.top:
             end = say("bottom", "下位") if recipe.ascending else say("top", "上位")
             return say(f"{what} by {group}: {end} {recipe.top}", f"{group}別の{what}：{end}{recipe.top}件")
+        case "ranking" if recipe.ascending:
+            return say(f"{what} by {group}, lowest first", f"{group}別の{what}（小さい順）")
         case "comparison" if recipe.levels:
             first, second = sides(recipe, labels)
             return say(f"{what}: {first} against {second}", f"{what}：{first}と{second}の比較")
         case "trend" | "season":
             return say(f"{what} over time", f"{what}の推移")
         case "relation" | "association":
-            x, y = recipe.others[0], recipe.measure.column if recipe.kind == "relation" else group
+            x, y = pair(recipe, labels)
             return say(f"{y} against {x}", f"{x}と{y}の関係")
         case "ranking" | "comparison":
             return say(f"{what} by {group}", f"{group}別の{what}")
         case "timeline":
             grain = labels.grain(recipe.grain)
+            split = say(f" and {group}", split) if group else ""
             return say(f"{what} by {grain}{split}", f"{grain}ごとの{what}{split}")
         case "change":
             before, after = (labels.period(*period) for period in recipe.periods)
@@ -195,10 +206,15 @@ def _subject(recipe: Recipe, labels: Labels) -> str:
                 f"{before}から{after}への{what}の変化{split}",
             )
         case "drivers":
-            outcome, others = recipe.measure.column, labels.series(list(recipe.others))
+            outcome, others = (
+                labels.name(recipe.measure.column),
+                labels.series([*map(labels.name, recipe.others)]),
+            )
             return say(f"how {outcome} goes with {others}", f"{outcome}と{others}の関連")
         case "distribution":
-            return say(f"distribution of {recipe.measure.column}", f"{recipe.measure.column}の分布")
+            return say(
+                f"distribution of {labels.name(recipe.measure.column)}", f"{recipe.measure.column}の分布"
+            )
         case "missing":
             return say("blank cells in each column", "列ごとの空欄の数")
         case "rows":

@@ -3,50 +3,14 @@
 import re
 
 from agent.builtin import columns as roles
+from agent.builtin.reading.clause import Clause
 from agent.builtin.reading.periods import Period, extent
-from agent.builtin.reading.tokens import Token
+from agent.builtin.reading.token import Token
 from agent.builtin.recipe import Filter
 from agent.builtin.view import View
 
 _LIMITS = (">", ">=", "<", "<=")
-_AND = ("and", "or", "nor", "と", "や")
-_NOTHING = Token("break", "", 0)
-
-
-class Clause:
-    """One question's tokens, with a look to either side of each."""
-
-    def __init__(self, tokens: list[Token]) -> None:
-        self.tokens = tokens
-        self._positions = {id(token): position for position, token in enumerate(tokens)}
-
-    def beside(self, token: Token, step: int) -> Token:
-        position = self._positions.get(id(token), -9) + step
-        return self.tokens[position] if 0 <= position < len(self.tokens) else _NOTHING
-
-    def tagged(self, *tags: str) -> list[Token]:
-        return [token for token in self.tokens if token.tag in tags]
-
-    def marker(self, token: Token, tag: str) -> Token | None:
-        """The "without" or 除く that governs this token, also through a list: "without A and B"."""
-        for step, wanted in ((-1, tag), (1, f"{tag}_after")):
-            item = token
-            while (other := self.beside(item, step)).tag != wanted:
-                gap = (item if step < 0 else other).gap
-                same_column = bool(other.column) and other.column == token.column and gap in ("", ",", "、")
-                is_listed = gap in _AND and other.tag in ("value", "column", "period")
-                if not (same_column or is_listed or (other.tag == "rows" and gap in ("", "の"))):
-                    if not (other.tag == "rows" and step < 0 and item.gap in ("in", "from", "with")):
-                        break
-                item = other
-            else:
-                return other
-        return None
-
-    def is_negated(self, token: Token) -> bool:
-        if marker := self.marker(token, "not"):
-            marker.value = "applied"
-        return marker is not None
+_MOST_SEARCHED = 8
 
 
 def _use(*tokens: Token) -> None:
@@ -103,24 +67,28 @@ def _limited_column(clause: Clause, span: list[Token], view: View) -> str | None
     return None
 
 
+def is_a_name(clause: Clause, token: Token) -> bool:
+    """Whether an unknown word is used as the name of some rows: "in Kyoto", "only returns"."""
+    before, after = clause.beside(token, -1), clause.beside(token, 1)
+    is_picked = before.text.lower() in ("only", "just", "without", "excluding", "exclude", "except")
+    is_proper = token.text[0].isupper() and re.search(r"""\b(in|for|from|at|about)( ["'“])?$""", token.gap)
+    is_place = re.search(".[都道府県市区町村店社]$", token.text)
+    return bool(is_picked or after.tag in ("only_after", "not_after") or is_proper or is_place)
+
+
 def name_lookups(clause: Clause, view: View) -> list[Filter]:
     """A name that the profile does not list may still be in a column with many values."""
     roomy = [c for c in view.columns.values() if c.kind in ("text", "id") and c.distinct > len(c.frequent)]
-    names = [column.name for column in sorted(roomy, key=lambda column: column.distinct)[:8]]
     filters = []
-    for token in clause.tagged("unknown") if names else []:
-        if token.tag == "used":
-            continue
+    for token in clause.tagged("unknown"):
         span, before = [token], clause.beside(token, -1)
         while (after := clause.beside(span[-1], 1)).tag == "unknown" and not after.gap:
             span.append(after)
-        is_labelled = before.tag == "column" and before.column in names and token.gap in ("is", "=", "が")
-        is_picked = before.tag in ("only", "not") or after.tag in ("only_after", "not_after")
-        is_proper = token.text[0].isupper() and re.search(r"""(\b(in|for|from|at|about)|["'“])$""", token.gap)
-        is_place = re.search(".[都道府県市区町村店社]$", token.text)
-        if is_labelled or is_picked or is_proper or is_place:
-            first, *rest = [before.column] if is_labelled else names
-            name = " ".join(part.text for part in span)
+        name = " ".join(part.text for part in span)
+        homes = [c.name for c in roomy if c.kind == "text" or re.search(r"\d", name)][:_MOST_SEARCHED]
+        is_labelled = before.tag == "column" and before.column in homes and token.gap in ("is", "=", "が")
+        if token.tag == "unknown" and homes and (is_labelled or is_a_name(clause, token)):
+            first, *rest = [before.column] if is_labelled else homes
             negated = clause.is_negated(token) or clause.is_negated(span[-1])
             filters.append(
                 Filter(column=first, test="named", values=(name,), negated=negated, elsewhere=rest)

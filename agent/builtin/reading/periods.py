@@ -16,10 +16,8 @@ _MONTH = (
 )
 _YEAR = r"((?:19|20)\d\d)"
 _LENGTH = {"month": 1, "quarter": 3, "year": 12}
-_GRAINS: dict[str, Grain] = {
-    **{grain: grain for grain in ("day", "week", "month", "quarter", "year")},
-    **{"日": "day", "週": "week", "月": "month", "四半期": "quarter", "年": "year"},
-}
+_GRAINS: dict[str, Grain] = {"日": "day", "週": "week", "月": "month", "四半期": "quarter", "年": "year"}
+_GRAINS |= {grain: grain for grain in _GRAINS.values()}
 _DAY = timedelta(days=1)
 
 

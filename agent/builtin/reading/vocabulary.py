@@ -12,12 +12,13 @@ _KEYWORDS = {
     "min": ("min|minimum", "最小値?|最低値?"),
     "max": ("max|maximum", "最大値?|最高値?"),
     "count": (
-        "how many|numbers? of|counts?|frequency|common|frequent|popular",
+        "how many|numbers? of|counts?|frequency",
         "件数|何件|人数|何人|何行|行数|いくつ|総数|数",
     ),
+    "common": ("common|frequent(ly)?|popular|often", "頻度|人気"),
     "distinct": ("unique|distinct|(?<=many )different", "何?種類|ユニーク"),
     "rate": (
-        "rates?|shares?|percent(age)?s?|proportions?|fraction|likely|chances?",
+        "rates?|shares?|percent(age)?s?|proportions?|ratios?|fraction|likely|chances?",
         "割合|比率|構成比|シェア|率",
     ),
     "by": ("by|across|each|every|break ?down|broken down|split", "内訳|各"),
@@ -55,7 +56,7 @@ _KEYWORDS = {
     "trend": ("trend(s|ing)?|over time|develop\\w*|evol\\w+|time series", "推移|トレンド|時系列"),
     "change": ("chang(e|es|ed|ing)", "変化|変動|増減"),
     "why": (
-        "why|drove|driv(e|es|en|ing|ers?)|explains?|caus(e|es|ed)|reasons?|behind|factors?|determines?",
+        "why|drove|driv(e|es|en|ing|ers?)|explains?|caus(e|es|ed)|reasons?|behind|factors?|determines",
         "なぜ|どうして|原因|要因|理由",
     ),
     "relation": (
@@ -80,7 +81,7 @@ _KEYWORDS = {
     ),
     "missing": ("missing( values?| data)?|blanks?|nulls?|empty cells|data quality", "欠損値?|空欄|欠測"),
     "export": (
-        "(which|what|those|these) (rows|records)|list|export|download|csv|(show|send|give)( me)? the rows",
+        "(which|what|those|these) (rows|records)|list|export|download|as (a )?csv|(show|send|give)( me)? the rows",
         "どの行|該当する?行|該当行|明細|一覧|リスト|書き出|エクスポート",
     ),
     "overview": (
@@ -121,9 +122,12 @@ _KEYWORDS = {
     "between": ("between", ""),
     "unsupported": (
         r"forecast\w*|predict\w*|next (week|month|quarter|year)|machine learning|cluster\w*|imput\w+|what if"
-        r"|preprocess\w*|feature engineering|new (feature|column|variable)|normali[sz]\w+|simulat\w+|cohorts?",
-        "予測|予想|来月|来年|来週|機械学習|クラスタ\\w*|前処理|シミュレーション|コホート",
+        r"|preprocess\w*|feature engineering|new (feature|column|variable)|normali[sz]\w+|simulat\w+|cohorts?"
+        r"|regression|classif\w+|encod\w+|cumulative|running total|(moving|rolling) average|retention rate"
+        r"|(above|below|than)( the)? (average|mean|median)",
+        "予測|予想|来月|来年|来週|機械学習|クラスタ\\w*|前処理|シミュレーション|コホート|累計|累積|移動平均|平均(以上|以下|より)",
     ),
+    "elaborates": ("if (so|yes|not)", "もしそうなら|あるなら|あれば"),
     "filler": (
         "a|an|the|of|in|on|at|for|with|and|or|is|are|was|were|be|been|being|do|does|did|has|have|had|having"
         "|what|whats|how|who|where|when|that|this|these|those|there|it|its|their|they|them|we|our|us|i|me|my|you"
@@ -133,8 +137,10 @@ _KEYWORDS = {
         "|about|as|if|so|whether|any|anything|some|something|also|too|then|now|instead|rather|again|same|but"
         "|use|using|add|try|really|actually|much|many|well|rest|others?|during|within|here|out|up|into|both"
         "|paid|pay|spend|spent|sold|sell|sells|bring|brings|brought|generated?|generates|earn(ed|s)?|placed"
-        "|come|comes|came|doing|look|looks|main|key|often|groups?|levels?|recorded|prove|test|hi|hello|hey"
-        "|thanks|ok|okay|s|equals?|yen|dollars?|usd|jpy|eur|old|size|performs|performed|performance|far",
+        "|come|comes|came|doing|look|looks|main|key|groups?|levels?|recorded|prove|test|hi|hello|hey"
+        "|thanks|ok|okay|s|equals?|yen|dollars?|usd|jpy|eur|old|size|performs|performed|performance|far"
+        "|given|provide|separately|additionally|based|investigate|examine|follows?|incurred|received"
+        "|over (the years|all)|not null|p-value|current(ly)?|exactly|roughly|usually|tend|tends|csv",
         "教え|見せ|見た|見て|知り|調べ|出し|示し|計算|算出|集計|確認|表示|作成|作っ|お?願い|下さい|データ|ファイル|グラフ"
         "|可視化|場合|状況|結果|本当|同じ|代わり|追加|加え|使っ|使用|変更|変え|対象|期間|何|円|列|表|値|間|中|他|方|位|今度",
     ),
@@ -197,6 +203,8 @@ kitchen, キッチン
 bedding, 寝具
 lighting, 照明
 stationery, 文房具, 文具
+"""
+_PLACES = """
 tokyo, 東京, 東京都
 osaka, 大阪, 大阪府
 kyoto, 京都, 京都府
@@ -206,5 +214,6 @@ sapporo, 札幌
 yokohama, 横浜
 japan, 日本
 """
-_GROUPS = [line.split(", ") for line in _SYNONYMS.strip().splitlines()]
+_GROUPS = [line.split(", ") for line in (_SYNONYMS + _PLACES).splitlines() if line]
+COMMON_NOUNS = frozenset(word for word in re.split(r", |\n", _SYNONYMS) if not word.endswith("ed"))
 SYNONYMS = {word: [other for other in group if other != word] for group in _GROUPS for word in group}

@@ -1,7 +1,9 @@
 """Sentences for the tasks that describe and test nothing. The first one answers the question."""
 
+from agent.builtin.tasks import title
 from agent.builtin.telling.facts import Fact, Facts
 
+_MOST_LISTED = 10
 _BLANK = ("(blank)", "（空欄）")
 
 
@@ -9,42 +11,59 @@ def figure(facts: Facts) -> list[str]:
     value = facts.values()[0]
     if value.citable.value is None:
         raise LookupError(facts.what)
+    counter = "" if facts.recipe.measure.column else "件"
     return [
-        facts.say(f"The {facts.what}{facts.where} is {value}.", f"{facts.what}{facts.where}は{value}です。")
+        facts.say(
+            f"{facts.subject}{facts.where} is {value}.", f"{facts.what}{facts.where}は{value}{counter}です。"
+        )
     ]
+
+
+def average(facts: Facts) -> list[str]:
+    name, value = title(facts.recipe, facts.labels), facts.values()[-1]
+    partial = facts.find(": incomplete periods", "：データが一部のみの期間")
+    note = (
+        facts.say(", with incomplete periods included", "（データが一部のみの期間を含みます）")
+        if partial
+        else ""
+    )
+    return [facts.say(f"{name} is {value}{note}.", f"{name}は{value}です{note}。")]
 
 
 def ranking(facts: Facts) -> list[str]:
-    say, recipe = facts.say, facts.recipe
+    say, group = facts.say, facts.group
     rows = [row for row in facts.rows() if row[1].citable.value is not None]
     named = [row for row in rows if row[0].citable.value not in _BLANK]
-    best = named[0][1]
-    shown = named[: min(recipe.top or (6 if len(named) <= 6 else 4), 10)]
-    leaders = [row for row in shown if row[1].number == best.number]
-    who = facts.labels.series([facts.named(row[0]) for row in leaders])
-    end = say("lowest", "最も小さい") if recipe.ascending else say("highest", "最も大きい")
-    size, share = str(best), named[0][2:3]
-    if share and "%" in share[0].citable.measure and len(leaders) == 1 and len(named) > 1:
-        size += say(f", {share[0]} of the total", f"、全体の{share[0]}")
-    lead = say(
-        f"By {facts.group}, the {facts.what}{facts.where} is {end} for {who} ({size})",
-        f"{facts.group}別の{facts.what}{facts.where}が{end}のは{who}（{size}）",
-    )
-    if len(named) > len(leaders) == len(shown) and named[len(shown)][1].number == best.number:
-        lead += say(", level with others in the table", "など")
-    rest = facts.labels.series([facts.pair(*row[:2]) for row in shown[len(leaders) :]])
-    sentences = [
-        lead + (say(f", followed by {rest}.", f"で、{rest}が続きます。") if rest else say(".", "です。"))
-    ]
+    first_few = min(facts.recipe.top or 3, _MOST_LISTED)
+    sentences = [_leaders(facts, named, first_few)]
+    if not facts.recipe.top and first_few < len(named) <= _MOST_LISTED:
+        rest = facts.labels.series([facts.pair(*row[:2]) for row in named[first_few:]])
+        sentences.append(say(f"After them: {rest}.", f"以下、{rest}です。"))
     for _, blank, *_ in (row for row in rows if row not in named):
         sentences.append(
-            say(
-                f"For rows with no {facts.group}, it is {blank}.", f"{facts.group}が空欄の行では{blank}です。"
-            )
+            say(f"For rows with no {group}, it is {blank}.", f"{group}が空欄の行では{blank}です。")
         )
     if overall := facts.find(": overall", "：全体"):
         sentences.append(say(f"Overall it is {overall}.", f"全体では{overall}です。"))
     return sentences
+
+
+def _leaders(facts: Facts, ranked: list[list[Fact]], listed: int) -> str:
+    say, (_, best, *more) = facts.say, ranked[0]
+    tied = [row for row in ranked if row[1].number == best.number]
+    names = [facts.named(row[0]) for row in tied[:listed]]
+    who = facts.labels.series([*names, say("others", "ほか")] if len(tied) > listed else names)
+    end = say("lowest", "最も小さい") if facts.recipe.ascending else say("highest", "最も大きい")
+    size = str(best)
+    if more and more[0].citable.unit == "%" and len(tied) == 1 < len(ranked):
+        size += say(f" ({more[0]} of the whole)", f"、全体の{more[0]}")
+    lead = say(
+        f"By {facts.group}, {who} {'share' if len(tied) > 1 else 'has'} the {end} {facts.what.removeprefix(f'{end} ')}"
+        f"{facts.where} at {size}",
+        f"{facts.group}別の{facts.what}{facts.where}が{end}のは{who}（{size}）",
+    )
+    rest = facts.labels.series([facts.pair(*row[:2]) for row in ranked[len(tied) : listed]])
+    return lead + (say(f", followed by {rest}.", f"で、{rest}が続きます。") if rest else say(".", "です。"))
 
 
 def timeline(facts: Facts) -> list[str]:
@@ -55,9 +74,11 @@ def timeline(facts: Facts) -> list[str]:
         get(": last complete period", "：直近の完了した期間"),
         get(": last complete value", "：直近の完了した期間の値"),
     )
+    when = {"day": "on", "week": "in the week of"}.get(facts.execution.tables[-1].columns[0], "in")
     sentences = [
         say(
-            f"The {facts.what}{facts.where} was highest in {high[0]} ({high[1]}) and lowest in {low[0]} ({low[1]}).",
+            f"{facts.subject}{facts.where} was highest {when} {high[0]} ({high[1]}) "
+            f"and lowest {when} {low[0]} ({low[1]}).",
             f"{facts.what}{facts.where}が最も大きいのは{high[0]}（{high[1]}）、最も小さいのは{low[0]}（{low[1]}）です。",
         ),
         say(
@@ -91,17 +112,17 @@ def change(facts: Facts) -> list[str]:
     relative = facts.find(": relative", "：増減率")
     size = f"{total}{say(', or ', '、')}{relative}" if relative else str(total)
     sentence = say(
-        f"The {facts.what}{facts.where} {('stayed level', 'rose', 'fell')[sign]} from {start} in {before} "
+        f"{facts.subject}{facts.where} {('stayed level', 'rose', 'fell')[sign]} from {start} in {before} "
         f"to {end} in {after}, a change of {size}.",
         f"{facts.what}{facts.where}は{before}の{start}から{after}の{end}へ"
         f"{('横ばいでした', '増えました', '減りました')[sign]}（増減は{size}）。",
     )
     if not facts.recipe.group:
         return [sentence]
-    movers = [facts.pair(row[0], row[-1]) for row in facts.rows()[:2]]
+    mover, moved = facts.values()[-2:]
     sentence += say(
-        f" By {facts.group}, the largest contribution came from {', then '.join(movers)}.",
-        f"{facts.group}別の寄与は{'、次いで'.join(movers)}が大きくなっています。",
+        f" By {facts.group}, {facts.named(mover)} moved it most, by {moved}.",
+        f"{facts.group}別で寄与が最も大きいのは{facts.named(mover)}（{moved}）です。",
     )
     return [sentence, _parts_of_change(facts)]
 
@@ -109,7 +130,10 @@ def change(facts: Facts) -> list[str]:
 def _parts_of_change(facts: Facts) -> str:
     say, group = facts.say, facts.group
     parts = (
-        (facts.find(": due to volume", "：件数要因"), say("the number of rows", "件数の増減")),
+        (
+            facts.find(": due to volume", "：件数要因"),
+            say(f"the number of {facts.labels.rows()}", "件数の増減"),
+        ),
         (
             facts.find(": due to mix", "：構成要因"),
             say(f"the shift in the {group} mix", f"{group}の構成の変化"),
@@ -126,16 +150,16 @@ def _parts_of_change(facts: Facts) -> str:
 
 
 def distribution(facts: Facts) -> list[str]:
-    say, get, name = facts.say, facts.get, facts.recipe.measure.column
+    say, get, name = facts.say, facts.get, facts.labels.name(facts.recipe.measure.column)
     median, mean = get(": median", "：中央値"), get(": mean", "：平均")
     lower, upper = get(": lower quartile", "：第1四分位数"), get(": upper quartile", "：第3四分位数")
     least, most = get(": minimum", "：最小値"), get(": maximum", "：最大値")
     outliers = facts.values()[-1]
     sentences = [
         say(
-            f"The median {name}{facts.where} is {median} and the mean is {mean}; the middle half of the "
-            f"values lies between {lower} and {upper}.",
-            f"{name}{facts.where}の中央値は{median}、平均は{mean}で、中央の半数は{lower}〜{upper}に収まります。",
+            f"The median {name}{facts.where} is {median} and the mean is {mean}; the quartiles "
+            f"are {lower} and {upper}.",
+            f"{name}{facts.where}の中央値は{median}、平均は{mean}で、四分位範囲は{lower}〜{upper}です。",
         ),
         say(
             f"Values run from {least} to {most}, with {outliers} far enough out to count as outliers.",
@@ -148,7 +172,7 @@ def distribution(facts: Facts) -> list[str]:
 
 
 def drivers(facts: Facts) -> list[str]:
-    say, outcome = facts.say, facts.recipe.measure.column
+    say, outcome = facts.say, facts.labels.name(facts.recipe.measure.column)
     explained = facts.get(": variation explained", "：説明できるばらつきの割合")
     pairs = zip(facts.recipe.others, facts.execution.findings, strict=False)
     tested = sorted(((f.p_value, name, f) for name, f in pairs if f.p_value is not None), key=lambda t: t[0])
@@ -161,7 +185,10 @@ def drivers(facts: Facts) -> list[str]:
                 f"{finding.effect_name}：{effect}（{low}〜{high}）",
             )
         )
-    names, first = facts.labels.series(list(facts.recipe.others)), tested[0][1]
+    names, first = (
+        facts.labels.series([*map(facts.labels.name, facts.recipe.others)]),
+        facts.labels.name(tested[0][1]),
+    )
     return [
         say(
             f"Together, {names} account for {explained} of the variation in {outcome}{facts.where}; with the "

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from agent.builtin import columns as roles
 from agent.builtin.labels import Labels
 from agent.builtin.recipe import WEEKDAY, Recipe
 from agent.models import Execution, TaskResult
@@ -29,6 +30,11 @@ class Facts:
         self.result, self.execution, self.recipe, self.labels = result, execution, recipe, labels
         self.say = labels.say
         self.what = labels.measure(recipe.measure)
+        self.subject = (
+            labels.opening(self.what)
+            if recipe.measure.how == "sum" and recipe.measure.column
+            else f"The {self.what}"
+        )
         self.where = labels.filters(recipe.filters)
         self.group = labels.group(recipe.group)
         self._all = citables(result)
@@ -61,16 +67,17 @@ class Facts:
         return [cells[start : start + width] for start in range(0, len(cells), width)]
 
     def named(self, label: Fact) -> str:
-        """A group's label. A bare "1" or "True" says nothing without its column."""
+        """A group's label. A bare "1" or "Yes" says nothing without its column."""
         group, value = self.recipe.group, str(label.citable.value)
-        if not group or group == WEEKDAY or self.labels.view[group].kind not in ("number", "boolean"):
+        if not group or group == WEEKDAY or value in ("the rest", "その他", "(blank)", "（空欄）"):
             return str(label)
-        if self.labels.view[group].kind == "boolean":
-            is_yes = value.endswith("True")
-            return self.say(
-                f"“{group}”" if is_yes else f"not “{group}”", f"「{group}」" + ("" if is_yes else "以外")
-            )
-        return str(label) if value.startswith(group) else f"{group} {label}"
+        column = self.labels.view[group]
+        if (yes := roles.yes_value(column)) is not None:
+            is_yes = value.removeprefix(f"{group} = ") == str(yes)
+            return self.say(f"{'' if is_yes else 'not '}“{group}”", f"「{group}」{'' if is_yes else '以外'}")
+        return (
+            f"{self.group} {label}" if column.kind == "number" and not value.startswith(group) else str(label)
+        )
 
     def pair(self, label: Fact, figure: Fact) -> str:
         return self.say(f"{self.named(label)} ({figure})", f"{self.named(label)}（{figure}）")

@@ -79,7 +79,8 @@ def _sentences(facts: Facts) -> list[str]:
     if matching and not matching.number:
         return [facts.say(f"No rows match{facts.where}.", f"条件に合う行がありません{facts.where}。")]
     try:
-        return _TELLERS[facts.recipe.kind](facts)
+        opening = described.average(facts) if facts.recipe.averaged else []
+        return opening + _TELLERS[facts.recipe.kind](facts)
     except LookupError:
         name = title(facts.recipe, facts.labels)
         return [

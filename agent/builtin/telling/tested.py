@@ -1,6 +1,6 @@
 """Sentences for the tasks that test a hypothesis. The verdict is the judgement's, never ours."""
 
-from agent.builtin.tasks import claim
+from agent.builtin.tasks import claim, pair
 from agent.builtin.telling.facts import Facts
 
 
@@ -15,8 +15,8 @@ def sentences(facts: Facts) -> list[str]:
         )
         return [lead, *finding.caveats[:1]]
     figures, *more = _details(facts)
-    lead = verdict(facts)
-    return [lead + facts.say(" ", "") + figures if lead else figures, *more]
+    judged = verdict(facts)
+    return [judged + facts.say(" ", "") + figures if judged else figures, *more]
 
 
 def verdict(facts: Facts) -> str | None:
@@ -51,19 +51,16 @@ def _details(facts: Facts) -> list[str]:
     say, kind = facts.say, facts.recipe.kind
     where = "" if facts.result.judgement else facts.where  # otherwise the verdict has said it
     if kind == "comparison":
-        return _groups(facts, where)
+        return _groups(facts)
     if kind == "trend":
         rows, step = facts.rows(), facts.execution.tables[-1].columns[0]
         first, last = facts.values()[-2:]
-        subject = (
-            say("It", "")
-            if facts.result.judgement
-            else say(f"The {facts.what}{where}", f"{facts.what}{where}は、")
-        )
+        subject = _subject(facts)
         end = last.citable.name.rpartition(say(", ", "（"))[2].removesuffix("）")
         return [
             say(
-                f"{subject} went from {first} in {rows[0][0]} to {last} in {end}, on average {_estimate(facts)} per {step}.",
+                f"{subject} went from {first} in {rows[0][0]} to {last} in {end}; "
+                f"the trend per {step} is {_estimate(facts)}.",
                 f"{subject}{rows[0][0]}の{first}から{end}の{last}へ推移し、1{_counter(step)}あたりの変化は{_estimate(facts)}です。",
             )
         ]
@@ -71,11 +68,19 @@ def _details(facts: Facts) -> list[str]:
         high, low = facts.get(": highest", "：最大"), facts.get(": lowest", "：最小")
         return [
             say(
-                f"With the trend removed, the {facts.what}{where} peaks in {high} and dips in {low}.",
+                f"Apart from its trend, the {facts.what}{where} peaks in {high} and dips in {low}.",
                 f"トレンドを除くと、{facts.what}{where}の山は{high}、谷は{low}です。",
             )
         ]
     return _strength(facts, where)
+
+
+def _subject(facts: Facts) -> str:
+    """After a verdict, the measure and the filters need no repeating."""
+    if not (judgement := facts.result.judgement):
+        return facts.say(f"{facts.subject}{facts.where}", f"{facts.what}{facts.where}は、")
+    is_open = judgement.verdict == "inconclusive"
+    return facts.say("In these rows it", "観測値は、") if is_open else facts.say("It", "")
 
 
 def _counter(step: str) -> str:
@@ -88,7 +93,7 @@ def _strength(facts: Facts, where: str) -> list[str]:
     strength = say(
         ("negligible", "weak", "moderate", "strong")[size], ("ごく弱い", "弱い", "中程度の", "強い")[size]
     )
-    x, y = recipe.others[0], recipe.measure.column if recipe.kind == "relation" else facts.group
+    x, y = pair(recipe, facts.labels)
     if recipe.kind == "association":
         measure = say("association (Cramér's V)", "関連の強さ（クラメールのV）")
     else:
@@ -111,15 +116,11 @@ def _strength(facts: Facts, where: str) -> list[str]:
     return told
 
 
-def _groups(facts: Facts, where: str) -> list[str]:
+def _groups(facts: Facts) -> list[str]:
     say = facts.say
     names = [row[0] for row in facts.rows()]
     recorded = facts.values()[:2]  # the two groups, or the highest and the lowest, with their units
-    subject = (
-        say("It", "")
-        if facts.result.judgement
-        else say(f"The {facts.what}{where}", f"{facts.what}{where}は、")
-    )
+    subject = _subject(facts)
     if len(names) == 2:
         (first, second), (one, other) = names, recorded
         told = say(

@@ -1,0 +1,173 @@
+"""The part that each named column or value plays: measured, grouped by, compared or filtered on."""
+
+from agent.builtin import columns as roles
+from agent.builtin.reading import conditions
+from agent.builtin.reading.clause import Clause
+from agent.builtin.reading.request import COMPARING, GRAINS, MOVING, Request
+from agent.builtin.reading.token import Token
+from agent.builtin.recipe import WEEKDAY, Cell, Filter, Measure
+
+
+def read_subjects(clause: Clause, request: Request) -> None:
+    for step in (_read_rates, _read_values, _read_columns, _read_flags, _settle_measures):
+        step(clause, request)
+
+
+def _read_rates(clause: Clause, request: Request) -> None:
+    """ "refund rate", "share of orders from Osaka": how often a value occurs."""
+    view = request.view
+    has_quantity = any(roles.is_quantity(view[token.column]) for token in clause.tagged("column"))
+    for word in clause.tagged("rate"):
+        before = clause.beside(word, -1)
+        later = [] if has_quantity else [t for t in clause.tokens if t.start > word.start]
+        flags = [t for t in later if t.tag == "column" and not clause.is_grouped(t)]
+        for token in [*([before] if word.gap in ("", "の", "された", "した") else []), *flags, *later[::-1]]:
+            hit = roles.yes_value(view[token.column]) if token.tag == "column" else token.value
+            if token.tag in ("column", "value") and hit and not clause.marker(token, "not"):
+                request.measures.append(Measure(column=token.column, how="rate", hit=hit))
+                token.tag = word.tag = "used"
+                break
+
+
+def _read_values(clause: Clause, request: Request) -> None:
+    filters = conditions.value_filters(clause)
+    for token in clause.tagged("value"):
+        if clause.marker(token, "with"):
+            request.lifted.append(token.column)
+    filters = [one for one in filters if one.column not in request.lifted]
+    named = {one.column for one in filters}
+    for token in clause.tagged("column"):
+        if token.column in named and not clause.is_grouped(token):
+            token.tag = "used"  # "the Osaka region"
+    rivals = sorted((one for one in filters if not one.negated), key=lambda one: -len(one.values))
+    has_other_contrast = len(request.periods) > 1 or request.says("previous", "by", "by_after", "which")
+    if rivals and request.says(*COMPARING) and (len(rivals[0].values) > 1 or not has_other_contrast):
+        request.groups.append(rivals[0].column)
+        request.levels = _in_claimed_order(clause, rivals[0])
+        if len(request.levels) <= 2:
+            filters.remove(rivals[0])
+    request.filters += filters
+
+
+def _in_claimed_order(clause: Clause, rivals: Filter) -> tuple[Cell, ...]:
+    """In 「東京より大阪が高い」 the group that the claim is about comes second."""
+    first = next(token for token in clause.tagged("value") if token.column == rivals.column)
+    return rivals.values[::-1] if clause.beside(first, 1).text in ("より", "比べ") else rivals.values
+
+
+def _read_columns(clause: Clause, request: Request) -> None:
+    view, splitting = request.view, []
+    for token in clause.tagged("column"):
+        column, before, after = view[token.column], clause.beside(token, -1), clause.beside(token, 1)
+        if before.tag == "all" or clause.marker(token, "with"):
+            request.lifted.append(column.name)
+            token.tag = "used"
+        elif roles.is_flag(column):
+            continue
+        elif not roles.is_quantity(column):
+            _read_category(clause, token, request)
+        elif column.minimum == 0 and (clause.is_negated(token) or _is_required(token, before, after)):
+            test = "is" if clause.is_negated(token) else ">"
+            request.filters.append(Filter(column=column.name, test=test, values=(0,)))
+        elif clause.is_grouped(token):
+            splitting.append(token)
+            token.tag = "grouped"
+        else:
+            request.measures.append(Measure(column=column.name))
+    for token in splitting:
+        is_per = "per" in (clause.beside(token, -1).tag, clause.beside(token, 1).tag)
+        is_counted = request.says("count", "rows") and not request.says("top", "bottom")
+        has_subject = any(roles.is_flag(view[other.column]) for other in clause.tagged("column"))
+        if is_per and request.measures and view[token.column] not in view.categories:
+            request.measures[-1] = Measure(column=request.measures[-1].column, per=token.column)
+        elif request.measures or is_counted or has_subject or view[token.column] in view.categories:
+            request.groups.append(token.column)
+        else:
+            request.measures.append(Measure(column=token.column))  # "top products by revenue"
+
+
+def _is_required(token: Token, before: Token, after: Token) -> bool:
+    return (before.tag == "rows" and token.gap in ("with", "with a")) or after.gap.startswith("あり")
+
+
+def _read_category(clause: Clause, token: Token, request: Request) -> None:
+    column, rows = request.view[token.column], request.view.table.rows
+    before, after = clause.beside(token, -1), clause.beside(token, 1)
+    is_counted = before.tag in ("count", "distinct") or after.tag in ("count", "distinct")
+    is_row = roles.is_id(column) and column.distinct == rows
+    is_ranked = before.tag in ("top", "bottom", "number") and token.text.lower() != column.name.lower()
+    if is_row and not (before.tag == "which" or (is_ranked and request.says("by"))):
+        token.tag = "rows"
+        request.tags.append("rows")
+    elif is_counted and not clause.is_grouped(token):
+        request.measures.append(Measure(column=column.name, how="nunique"))
+    elif not roles.is_id(column) or clause.is_grouped(token) or request.says("top", "bottom"):
+        request.groups.append(column.name)
+        token.tag = "grouped"
+
+
+def _read_flags(clause: Clause, request: Request) -> None:
+    """A yes/no column can be a filter, a grouping or the thing measured."""
+    tokens = [token for token in clause.tagged("column") if roles.is_flag(request.view[token.column])]
+    is_contrast = request.says(*COMPARING, "relation") and not request.levels
+    for token in tokens:
+        column = request.view[token.column]
+        yes = roles.yes_value(column) or True
+        negated = clause.is_negated(token)
+        is_paired = sum(other.column == token.column for other in tokens) > 1  # "members and non-members"
+        is_picked = clause.marker(token, "only") is not None
+        is_last = token is tokens[-1] and not request.measures
+        is_grouped = clause.is_grouped(token) or is_paired
+        is_subject = is_last and not request.says(*COMPARING)
+        if is_grouped or (is_contrast and not (is_subject or request.groups or is_picked)):
+            if column.name not in request.groups:
+                request.groups.append(column.name)
+                is_directed = request.says("higher", "lower") and len(request.groups) == 1
+                request.levels = (yes,) if is_directed and not negated else request.levels
+        elif is_last and not (negated or is_picked or request.says("count", "export", "sum")):
+            request.measures.append(roles.usual_measure(column))
+        else:
+            request.filters.append(Filter(column=column.name, test="is", values=(yes,), negated=negated))
+
+
+def _is_mean_of_totals(clause: Clause, request: Request) -> bool:
+    view = request.view
+    adds_up = all(m.column and not m.per and roles.is_additive(view[m.column]) for m in request.measures)
+    is_each = request.says("per") or any(
+        token.text.lower().endswith("ly") for token in clause.tagged(*GRAINS)
+    )
+    many = [group for group in request.groups if group != WEEKDAY and view[group] not in view.categories]
+    has_one_unit = len(many) == len(request.groups) == (0 if request.grain else 1)
+    is_plain = not request.says("trend", "top", "bottom", "rate", *MOVING, *COMPARING)
+    return (
+        adds_up and is_each and has_one_unit and is_plain and bool(request.measures or request.says("rows"))
+    )
+
+
+def _settle_measures(clause: Clause, request: Request) -> None:
+    """Give each named column its way of being summarised."""
+    if request.hows == ["mean"] and _is_mean_of_totals(clause, request):
+        request.hows, request.averaged = ["sum"], True
+    is_per_row = any(
+        "per" in (clause.beside(t, -1).tag, clause.beside(t, 1).tag) for t in clause.tagged("rows")
+    )
+    if not request.hows and (is_per_row or any("order value" in t.text.lower() for t in clause.tokens)):
+        request.hows = ["mean"]
+    measures = []
+    for measure in request.measures:
+        if measure.how != "sum" or measure.per or not measure.column:
+            measures.append(measure)
+        elif request.hows:
+            measures += [Measure(column=measure.column, how=how) for how in request.hows]
+        elif request.says("count") and not request.says("mean"):
+            measures.append(measure)
+        else:
+            measures.append(roles.usual_measure(request.view[measure.column]))
+    is_counting = request.says("count", "common") or (
+        request.says("rows") and not request.says("overview", "export")
+    )
+    if not measures and is_counting and set(request.hows) <= {"sum"}:
+        measures = [Measure()]
+    request.measures = list(dict.fromkeys(measures))
+    measured = {measure.column for measure in measures}
+    request.groups = [group for group in dict.fromkeys(request.groups) if group not in measured]
