@@ -24,6 +24,16 @@ def tests_made(results: Iterable[TaskResult]) -> list[Finding]:
     return [finding for execution in executions if execution for finding in execution.findings]
 
 
+def adjusted_p(findings: list[Finding]) -> list[float | None]:
+    """Each finding's p-value after Holm's correction for all the distinct tests among them."""
+    adjusted = _holm(findings)
+    return [_look_up(finding, adjusted) for finding in findings]
+
+
+def _look_up(finding: Finding, adjusted: dict[_Identity, float]) -> float | None:
+    return None if _p_value(finding) is None else adjusted[_identity(finding)]
+
+
 def _identity(finding: Finding) -> _Identity:
     """A repair may rename a test or swap its groups; its figures stay the same."""
     return finding.n, f"{finding.p_value or 0:.8g}", f"{abs(finding.effect or 0):.8g}"
@@ -49,17 +59,17 @@ def _judgement(result: TaskResult, adjusted: dict[_Identity, float]) -> Judgemen
         return None
     # The first test that can answer the claim decides, whatever it or the others found.
     finding = next((one for one in execution.findings if _can_answer(one, support)), execution.findings[0])
-    adjusted_p = None if _p_value(finding) is None else adjusted[_identity(finding)]
-    verdict = _verdict(finding, support, adjusted_p)
-    return Judgement(verdict=verdict, finding=finding.name, adjusted_p=adjusted_p, tests=len(adjusted))
+    p_value = _look_up(finding, adjusted)
+    verdict = _verdict(finding, support, p_value)
+    return Judgement(verdict=verdict, finding=finding.name, adjusted_p=p_value, tests=len(adjusted))
 
 
 def _can_answer(finding: Finding, support: Support) -> bool:
     return support.direction == "any" or finding.signed
 
 
-def _verdict(finding: Finding, support: Support, adjusted_p: float | None) -> Verdict:
-    if adjusted_p is None or adjusted_p >= ALPHA or not _can_answer(finding, support):
+def _verdict(finding: Finding, support: Support, p_value: float | None) -> Verdict:
+    if p_value is None or p_value >= ALPHA or not _can_answer(finding, support):
         return "inconclusive"
     if support.direction == "any":
         return "supported"

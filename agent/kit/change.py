@@ -98,7 +98,7 @@ def _unequal_lengths(frame: pd.DataFrame, when: str, early: Any, late: Any) -> l
         return []
     return [
         say(
-            f"The periods differ in length ({first} and {second} days), so their totals are not like for like",
+            f"The periods differ in length ({first} and {second} days), so the totals are not comparable",
             f"2つの期間はデータのある日数が異なるため（{first}日と{second}日）、合計は単純に比較できません",
         )
     ]

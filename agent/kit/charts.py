@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from .cells import short_number
+from .lettering import shorten
 from .periods import Calendar
 from .state import say
 from .style import BLUE, GREY, INK, ORANGE, PALETTE, RED
@@ -102,7 +103,7 @@ def intervals(
 ) -> None:
     shown = centres.head(MAX_BARS)
     shown = shown.sort_values(ascending=False) if len(shown) > 2 else shown
-    names = [f"{name} (n={sizes[name]:,.0f})" for name in shown.index]
+    names = [f"{shorten(name, 11)} (n={sizes[name]:,.0f})" for name in shown.index]
     axes = _rows(_showing(title, len(shown), len(centres)), names, measure, group)
     _whiskers(axes, shown.to_numpy(), low[shown.index], high[shown.index])
 
@@ -139,7 +140,10 @@ def shares(title: str, counts: pd.DataFrame) -> None:
 
 
 def _legend(axes: Axes, handles: list[Any], names: list[str], title: str | None = None) -> None:
-    axes.legend(handles, names, title=title, loc="upper left", bbox_to_anchor=(1, 1), alignment="left")
+    """Groups, which have a title, are listed beside the plot. A short key fits inside it."""
+    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if title else {"frameon": True}
+    names = [shorten(name, 12) for name in names]
+    axes.legend(handles, names, title=title and shorten(title, 14), alignment="left", **place)
 
 
 def histogram(title: str, values: Any, measure: str, marks: dict[str, float]) -> None:
@@ -209,7 +213,7 @@ def timeline(
     if trend is not None:
         fitted = axes.plot(lines.index.get_indexer(trend.index), trend, color=ORANGE, linestyle="--")
         keys[say("trend", "トレンド")] = fitted[0]
-    step = next((s for s in (1, 2, 3, 4, 6, 12) if len(lines) <= 7 * s), len(lines) // 6)
+    step = next((s for s in (1, 2, 3, 4, 6, 12) if len(lines) <= 6 * s), len(lines) // 5)
     axes.set_xticks(places[::step], [calendar.label(period) for period in lines.index[::step]])
     if from_zero and shown.min(axis=None) >= 0:
         axes.set_ylim(0, 1.08 * shown.max(axis=None) or 1)

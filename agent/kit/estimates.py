@@ -26,6 +26,11 @@ class Estimate:
     def times(self, factor: float) -> "Estimate":
         return replace(self, effect=self.effect * factor, low=self.low * factor, high=self.high * factor)
 
+    def or_wider(self, other: "Estimate") -> "Estimate":
+        """The more cautious of two results for one effect."""
+        low, high = min(self.low, other.low), max(self.high, other.high)
+        return replace(self, low=low, high=high, p_value=max(self.p_value, other.p_value))
+
     def within(self, lowest: float, highest: float) -> "Estimate":
         return replace(self, low=max(self.low, lowest), high=min(self.high, highest))
 

@@ -76,6 +76,13 @@ def _two(first: Any, second: Any) -> tuple[str, Estimate, list[str]]:
     if _means_are_reliable([first, second], 0) and (min(sizes) >= 15 or max(sizes) < 2 * min(sizes)):
         result = estimates.welch(gap, [part.var(ddof=1) / len(part) for part in (first, second)], sizes)
         return say("Welch's t-test", "Welchのt検定"), result, caveats
+    if max(first.var(), second.var()) > 4 * min(first.var(), second.var()):
+        caveats.append(
+            say(
+                "The groups are small or skewed and differ in spread, so the interval may be too narrow.",
+                "件数が少ないか分布に偏りがあり、ばらつきも異なるため、区間が実際より狭い可能性があります。",
+            )
+        )
     method = say("permutation test of means", "平均の並べ替え検定")
     return method, estimates.permuted_means(first, second), caveats
 

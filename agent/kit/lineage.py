@@ -84,9 +84,9 @@ def trace(frame: pd.DataFrame) -> Lineage | None:
     # The smallest source that holds the frame explains most of what is missing from it.
     sources = sorted((s for s in sources if len(s.frame) >= len(frame)), key=lambda s: len(s.frame))
     reason = state.say("filtered by the code", "コードによる絞り込み")
-    for source in sources:
-        if (positions := _positions_by_index(frame, source.frame)) is not None:
-            return source.lineage.select(positions, reason)
+    matches = [(source, *_match_by_index(frame, source.frame)) for source in sources]
+    if matches and (best := max(matches, key=lambda match: match[1]))[1]:
+        return best[0].lineage.select(best[2], reason)
     for source in sources:
         if source.lineage.used == len(source.frame) and _holds_whole_rows(frame, source.frame):
             return source.lineage.select(np.arange(len(frame)), reason)
@@ -110,33 +110,38 @@ def _cells(frame: pd.DataFrame, column: Any, rows: Any) -> list[str]:
     return [str(cell) for cell in frame[column].iloc[rows].tolist()]
 
 
-def _positions_by_index(frame: pd.DataFrame, source: pd.DataFrame) -> Any:
-    """Where the frame's rows are in the source, if it kept the source's row labels."""
+def _match_by_index(frame: pd.DataFrame, source: pd.DataFrame) -> tuple[float, Any]:
+    """If the frame kept the source's row labels: how alike the two are, and where its rows lie."""
     shared = [column for column in frame.columns if column in source.columns]
     comparable = frame.index.names == source.index.names and source.columns.is_unique
     if not (shared and comparable and frame.index.is_unique and source.index.is_unique):
-        return None
+        return 0, None
     positions = source.index.get_indexer(frame.index)
     if (positions < 0).any():
-        return None
+        return 0, None
     rows, compared = _sample(len(frame)), shared[:MAX_COLUMNS]
     same = sum(_cells(frame, c, rows) == _cells(source, c, positions[rows]) for c in compared)
     if len(frame) < len(source) and frame.index.equals(pd.RangeIndex(len(frame))):
         # An aggregate is labelled 0, 1, 2... too, and its keys may well equal the table's first rows.
         measured = any(source[c].dtype.kind in "if" for c in compared) and len(shared) == frame.shape[1]
         whole = len(shared) == source.shape[1]
-        return positions if same == len(compared) and (whole or measured) else None
+        return float(same == len(compared) and (whole or measured)), positions
     # The code may have cleaned some columns.
-    return positions if 2 * same >= len(compared) else None
+    return same / len(compared) if 2 * same >= len(compared) else 0, positions
 
 
 def _holds_whole_rows(frame: pd.DataFrame, source: pd.DataFrame) -> bool:
     """Whether the frame is made of the source's rows under new labels, as after `reset_index`."""
-    if not source.columns.is_unique or not source.columns.isin(frame.columns).all():
+    if frame.index.name is not None and frame.index.name not in frame.columns:
+        frame = frame.reset_index()
+    if not (source.columns.is_unique and frame.index.is_unique and source.columns.isin(frame.columns).all()):
         return False
     columns, rows = list(source.columns[:MAX_COLUMNS]), _sample(len(frame))
     candidates = source[columns]
     try:
+        # Extra columns may come from a merge, which can repeat some rows while it drops others.
+        if frame.shape[1] > source.shape[1] and frame.duplicated(columns).any():
+            return False
         for column in columns:
             candidates = candidates[candidates[column].isin(frame[column].iloc[rows])]
         candidates = candidates.drop_duplicates()

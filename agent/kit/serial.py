@@ -5,12 +5,12 @@ plugging in one estimate finds trends that are not there. So results are average
 strength, weighted by its restricted likelihood.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, signal, stats
+from scipy import optimize, special, stats
 
 from .estimates import Estimate
 from .state import say
@@ -32,20 +32,23 @@ class Errors:
 
     def variances(self, contrast: Any) -> Any:
         """The variance of `contrast @ series` under each strength."""
-        carried = np.array([contrast @ signal.lfilter([1], [1, -phi], contrast) for phi in STRENGTHS])
+        by_lag = np.correlate(contrast, contrast, "full")[len(contrast) - 1 :]
+        carried = np.vander(STRENGTHS, len(by_lag), increasing=True) @ by_lag
         return (2 * carried - contrast @ contrast) * self.squares / self.df / (1 - STRENGTHS**2)
 
 
 def fit(series: Any, design: Any) -> Errors:
     """`design` must have full rank."""
-    df = len(series) - design.shape[1]
-    both = np.column_stack([design, series])
-    squares, likelihood = np.empty(len(STRENGTHS)), np.empty(len(STRENGTHS))
-    for i, phi in enumerate(STRENGTHS):
-        whitened = np.vstack([np.sqrt(1 - phi**2) * both[:1], both[1:] - phi * both[:-1]])
-        diagonal = np.maximum(np.abs(np.diag(np.linalg.qr(whitened, mode="r"))), 1e-150)
-        squares[i] = diagonal[-1] ** 2
-        likelihood[i] = np.log(1 - phi**2) / 2 - np.log(diagonal[:-1]).sum() - df * np.log(diagonal[-1])
+    df, phi = len(series) - design.shape[1], STRENGTHS[:, None, None]
+    q, r = np.linalg.qr(np.column_stack([design, series]))
+    # The cross-products of the Prais-Winsten transform, for all strengths at once.
+    lagged = q[1:].T @ q[:-1]
+    products = q.T @ q - phi * (lagged + lagged.T) + phi**2 * (q[1:-1].T @ q[1:-1])
+    pivots = np.diagonal(np.linalg.cholesky(products), axis1=1, axis2=2)
+    squares = (pivots[:, -1] * r[-1, -1]) ** 2
+    likelihood = (
+        np.log(1 - STRENGTHS**2) / 2 - np.log(pivots[:, :-1]).sum(axis=1) - df * np.log(pivots[:, -1])
+    )
     weights = np.exp(likelihood - likelihood.max())
     return Errors(weights / weights.sum(), squares, df)
 
@@ -54,7 +57,7 @@ def estimate(effect: float, variances: Any, errors: Errors) -> Estimate:
     spread = np.sqrt(np.maximum(variances, 1e-300))
 
     def beyond(distance: float) -> float:
-        return float(errors.weights @ (2 * stats.t.sf(distance / spread, errors.df)))
+        return float(errors.weights @ (2 * special.stdtr(errors.df, -distance / spread)))
 
     widest = spread.max() * 20
     half = optimize.brentq(lambda share: beyond(share * widest) - 0.05, 0, 1) * widest
@@ -85,8 +88,7 @@ def widen(plain: Estimate, times: pd.Series | None, contrast: Any, residuals: An
     wider = estimate(plain.effect, errors.variances(means(contrast) * sizes) + within @ within, errors)
     if wider.width < NOTABLY_WIDER * plain.width:
         return plain
-    low, high = min(wider.low, plain.low), max(wider.high, plain.high)
-    return Estimate(plain.effect, low, high, max(wider.p_value, plain.p_value), widened=True)
+    return replace(plain.or_wider(wider), widened=True)
 
 
 def _blocks_are_alike(residuals: Any, block_means: Any, df: int, df_within: int) -> bool:

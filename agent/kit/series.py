@@ -16,7 +16,7 @@ from .state import Finding, say
 
 MIN_PERIODS = 6
 MIN_CYCLES = 2
-_SEASONS = {"day": ("dayofweek", 7), "month": ("month", 12), "quarter": ("quarter", 4)}
+_SEASONS = {"day": ("day_of_week", 7), "month": ("month", 12), "quarter": ("quarter", 4)}
 
 
 def trend(
