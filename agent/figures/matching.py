@@ -84,6 +84,9 @@ class Facts:
         if _chance(figure, [near for near, _ in nearby]) <= _NEGLIGIBLE and _digits(figure) > 2:
             return True
         beside = [found for other in setting.others for found in self._candidates(other, setting.sentence)]
+        is_quoted_with = fact.record in {found.record for found in beside}
+        if is_quoted_with and fact.row and mentions(setting.sentence, fact.row):
+            return True
         taken = {(found.record, found.hint) for found in beside}
         for _, rival in scale.between(size / _COMPARABLE, size * _COMPARABLE):
             is_free = rival.task and (rival.record, rival.hint) not in taken
@@ -96,7 +99,7 @@ class Facts:
         chance = _chance(figure, [near for near, other in nearby if other.origin == fact.origin])
         if fact.origin == "table":
             return chance <= _NEGLIGIBLE
-        return chance <= _TOLERABLE or fact.record in {found.record for found in beside}
+        return chance <= _TOLERABLE or is_quoted_with
 
 
 def _size(reading: tuple[float, Fact]) -> float:

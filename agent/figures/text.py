@@ -14,7 +14,7 @@ _TERMS = {
     "median": r"中央値",
     "maximu": r"\bmax\b|largest|highest|biggest|最大|最高|最多",
     "minimu": r"\bmin\b|smallest|lowest|最小|最低|最少",
-    "overal": r"\btotal\b|合計|総額|全体",
+    "overal": r"\btotal\b|合計|総額",
     "correl": r"相関|\br ?=",
     "interv": r"\bci\b|\brange\b|区間|範囲",
     "differ": r"\bgap\b|(?<![偏誤])差",
@@ -63,12 +63,16 @@ def _pattern(label: str) -> re.Pattern[str]:
     if date := re.match(r"\d{4}-(0[1-9]|1[0-2])", label):
         month = int(date[1])
         name = "janfebmaraprmayjunjulaugsepoctnovdec"[month * 3 - 3 : month * 3]
-        forms += [rf"{name}(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?", f"{month}月"]
+        name += "(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+        if len(label) == len("2024-03"):  # 14 March is a day, and does not name the month's row
+            forms += [rf"(?<!\d ){name}(?! \d\d?\b)", rf"{month}月(?!\d+日)"]
+        elif day := re.match(r"\d{4}-\d\d-0?(\d+)", label):
+            forms += [f"{day[1]} {name}", f"{name} {day[1]}", f"{month}月{day[1]}日", f"{month}/{day[1]}"]
     elif quarter := re.fullmatch(r"\d{4}[- ]?Q([1-4])", label):
         forms += [f"q{quarter[1]}", f"第{quarter[1]}四半期"]
     # Japanese has no spaces, so only a Latin label needs clear edges.
     opening, closing = r"(?<![a-z\d])", r"(?![a-z\d]|[.,]\d)"
-    edged = (opening * form[0].isascii() + form + closing * form[-1].isascii() for form in forms)
+    edged = (opening * form[0].isascii() + form + closing * form.isascii() for form in forms)
     return re.compile("|".join(edged))
 
 

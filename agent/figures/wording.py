@@ -48,11 +48,13 @@ _INFLUENCES = re.compile(
     r"(?i)\b(?:because|due to|drives?|drove|driven by|boost(?:s|ed)|(?:rais|lower|reduc|improv|increas)"
     r"(?:es|ed|s) (?!by|from|to|in|with|as|over|at|of|when|after|during|each|every|and|or|\w+ly\b)(?=[a-z])"
     r"|hurts?|affects?|impact(?:s|ed)|makes? \w+ (?:more|less))"
-    r"|によって.{0,20}(?:増え|減っ|増加|減少|上が|下が|向上|改善|伸び)|により.{0,20}(?:増え|増加|減少|向上|改善)"
-    r"|を(?:押し上げ|押し下げ|高め|増やし|増やす|減らし|減らす|改善し)|(?:増加|減少|向上|低下)させ|影響[をし]|につなが"
+    r"|によって.{0,20}(?:増え|減っ|増加|減少|上が|下が|向上|改善|伸び)"
+    r"|により.{0,20}(?:増え|増加|減少|向上|改善)"
+    r"|を(?:押し上げ|押し下げ|高め|増やし|増やす|減らし|減らす|改善し)|(?:増加|減少|向上|低下)させ"
+    r"|影響[をし]|につなが"
 )
 _ABOUT_THE_METHOD = re.compile(
-    r"(?i)left out|exclud|dropped|missing|blank|incomplete|skew|outlier|sample|interval|rounding|\bcauses of\b"
+    r"(?i)left out|exclud|dropped|missing|blank|incomplete|skew|outlier|sample|interval|rounding"
     r"|除外|除い|欠損|欠け|空欄|外れ値|サンプル|標本|原因別"
 )
 _EXPERIMENT = re.compile(r"(?i)randomi[sz]ed|at random|\bA/?B[- ]?(?:test|テスト)|split test|無作為|ランダム")

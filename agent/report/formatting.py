@@ -83,7 +83,7 @@ def _places(value: float, unit: str) -> int:
     size = abs(value)
     if unit in _WITH_CENTS and size >= 0.1:
         return 2
-    if unit in _WITHOUT_CENTS and size >= 1000:
+    if unit in _WITHOUT_CENTS and size >= 100:
         return 0
     if round(value, 4 if size < 10 and unit != "%" else 2) == value:
         return 4  # the code rounded it, perhaps because the user asked

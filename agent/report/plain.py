@@ -68,7 +68,7 @@ def _table_items(table: ResultTable, cited: dict[str, Citable], language: Langua
     if table.deliver or len(table.columns) != 2 or not cells or len(cells) != 2 * len(table.head):
         return [[table.name, colon, _cite(cited[f"{table.name}.rows"]), _ROWS.say(language)]]
     items: list[list[Part]] = [
-        [Cited(Citable(label.task, label.name, None), label.text), " ", _cite(cell)]
+        [Cited(Citable(label.task, label.name, None), label.text), colon, _cite(cell)]
         for label, cell in zip(cells[::2], cells[1::2], strict=True)
     ]
     return [[table.name, colon, *items[0]], *items[1:]]

@@ -1,5 +1,6 @@
 """One task in the report: what was planned, what came out, and what it rests on."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -7,12 +8,12 @@ from agent.figures.evidence import Evidence
 from agent.models import Execution, Finding, Language, Phrase, ResultTable, TaskResult
 from agent.report.checking import UNVERIFIED, mark
 from agent.report.describe import describe_rows, describe_status, is_follow_up
-from agent.report.document import Block, Bullets, Grid, Heading, Image, Link, Links, Paragraph
+from agent.report.document import Block, Grid, Heading, Image, Link, Links, Paragraph
 from agent.report.formatting import MISSING, Scalar, format_column, format_number, format_p, format_value
 
 FileNames = Mapping[tuple[int, str], str]  # from a task and its file to the name beside the report
 
-_MAX_ROWS = 15
+_MAX_ROWS = 24  # two years of months
 _MAX_COLUMNS = 8
 _MAX_TABLES = 4
 _RULE = Phrase(en="Counts as support:", ja="支持とみなす条件：")
@@ -20,7 +21,9 @@ _ROWS = Phrase(en="Rows:", ja="使用した行：")
 _FILTERS = Phrase(en="Filters:", ja="絞り込み：")
 _METHOD = Phrase(en="Method:", ja="手法：")
 _CHART = Phrase(en="Chart", ja="グラフ")
-_VALUE_COLUMNS = (Phrase(en="Measure", ja="項目"), Phrase(en="Value", ja="値"))
+_CAVEATS = Phrase(en="Caveats:", ja="留意点：")
+_MEASURE = Phrase(en="Measure", ja="項目")
+_VALUE = Phrase(en="Value", ja="値")
 _TEST_COLUMNS = (
     Phrase(en="What was measured", ja="測定した量"),
     Phrase(en="Estimate", ja="推定値"),
@@ -96,7 +99,7 @@ class TaskSection:
             )
             yield Paragraph(self._say(correction), style="note")
         if caveats := list(dict.fromkeys(caveat for finding in findings for caveat in finding.caveats)):
-            yield Bullets(caveats)
+            yield Paragraph(" ".join(caveats), self._say(_CAVEATS))
 
     def _test(self, finding: Finding, named: bool) -> list[str]:
         ends = [format_value(end, finding.unit) for end in (finding.low, finding.high)]
@@ -115,8 +118,14 @@ class TaskSection:
         shown = [(value, format_value(value.value, value.unit, value.name)) for value in execution.values]
         if any(text not in line for _, text in shown):
             rows = [[value.name, self._marked(text, value.name, value.value)] for value, text in shown]
+            heading = self._say(_MEASURE)
+            if subject := _shared_subject([name for name, _ in rows]):
+                heading, rows = (
+                    subject.rstrip(": ："),
+                    [[name.removeprefix(subject), text] for name, text in rows],
+                )
             is_short = all(len(text) <= 40 for _, text in shown)
-            yield Grid([self._say(column) for column in _VALUE_COLUMNS], rows, [False, is_short])
+            yield Grid([heading, self._say(_VALUE)], rows, [False, is_short])
 
     def _tables(self, execution: Execution) -> Iterator[Block]:
         # Rows that the user asked for may be personal, so they stay in their own file.
@@ -157,3 +166,9 @@ class TaskSection:
     def _marked(self, text: str, name: str, value: Scalar) -> str:
         is_typed = self.evidence.is_typed(self.result.number, name, value)
         return text + mark(UNVERIFIED, self.language) if is_typed else text
+
+
+def _shared_subject(names: list[str]) -> str:
+    """The "Sales by region: " with which all the names begin, if they do."""
+    opening = re.match(r".+?(?:: |：)", names[0])
+    return opening[0] if opening and all(name.startswith(opening[0]) for name in names) else ""

@@ -30,7 +30,9 @@ ORDERS = Table(
     rows=8412,
     columns=[Column(name="amount", kind="number", dtype="float64", mean=153.27, minimum=3, maximum=2870)],
     sample=[["777.77"]],
-    summary=Phrase(en="8,412 rows, 1-21 Dec; 2 title rows left out", ja="8,412行、12月1〜21日。表題2行を除外"),
+    summary=Phrase(
+        en="8,412 rows, 1-21 Dec; 2 title rows left out", ja="8,412行、12月1〜21日。表題2行を除外"
+    ),
 )
 
 

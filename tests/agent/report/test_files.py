@@ -1,0 +1,120 @@
+import re
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from agent.models import Chart, Phrase, Source, Usage
+from agent.models.replies import Headings
+from agent.report import plain_story, write_report
+from agent.report.document import Bullets, Grid, Heading, Paragraph
+from agent.report.markdown import to_markdown
+from tests.agent.report.builders import analysis_of, table, task_result, told, with_verdict
+
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+MARKUP = '<script>x</script> ![i](https://example.com/i.png) [a](javascript:x) <img src="x"> www.example.com'
+
+
+@pytest.fixture
+def write(tmp_path):
+    for number in (1, 2):
+        (folder := tmp_path / f"task-{number}").mkdir()
+        for name in ("a.png", "b.png", "t.csv", "rows.csv"):
+            (folder / name).write_text(f"{number} {name}")
+
+    def write(analysis, story=None, **options):
+        story = story or plain_story(analysis)
+        files = write_report(analysis, story, root=tmp_path, out=tmp_path / "out", usage=Usage(), **options)
+        return files, *((tmp_path / "out" / name).read_text() for name in ("report.md", "report.html"))
+
+    return write
+
+
+def test_files_are_copied_under_the_names_that_the_report_links_to(write, tmp_path):
+    charts = [Chart(file="a.png", title="Sales / shop"), Chart(file="b.png", title="Sales / shop")]
+    rows = table("late", ["email"], [["someone@example.com"]], file="rows.csv", deliver=True)
+    first = task_result(1, charts=charts, tables=[table("売上", ["shop", "n"], [["Osaka", 3]]), rows])
+    files, markdown, html = write(analysis_of(first, task_result(2, charts=charts[:1])))
+    assert files.charts == ["1-sales-shop.png", "1-sales-shop-2.png", "2-sales-shop.png"]
+    assert (files.deliveries, files.extras) == (
+        ["1-late.csv"],
+        ["report.html", "analysis.ipynb", "1-table.csv"],
+    )
+    assert set(re.findall(r"\]\((.+)\)$", markdown, re.M)) == {*files.charts, "1-late.csv", "1-table.csv"}
+    assert (tmp_path / "out/2-sales-shop.png").read_text() == "2 a.png"
+    assert html.count('src="data:image/png;base64,') == html.count("src=") == 3
+    assert "someone@" not in markdown
+
+
+def test_a_file_outside_its_attempt_is_not_copied(write):
+    files, *_ = write(
+        analysis_of(task_result(charts=[Chart(file="../task-2/a.png"), Chart(file="gone.png")]))
+    )
+    assert files.charts == []
+
+
+def test_the_report_holds_every_part_in_order(write):
+    failed = task_result(2).model_copy(
+        update={"status": "blocked", "reason": Phrase(en="It is unsafe.", ja="")}
+    )
+    analysis = analysis_of(with_verdict("inconclusive", hypothesis="B is 30% better.", tests=2), failed)
+    analysis.sources = [
+        Source(title="GDP", url="https://example.org/a (b)"),
+        Source(title="x", url="file:///x"),
+    ]
+    story = told(analysis, "Cannot tell: {{1.lift.effect}}.", limits=["Short."], next_actions=["Wait."])
+    _, markdown, _ = write(analysis, story, changes=["total: 1 → 2"])
+    parts = [
+        *("Cannot tell: 0.4 points.", "Task 2 did not finish", "total: 1 → 2", "8,412 rows"),
+        *("Hypothesis: B is 30% better.", "**Inconclusive**", "not a result: 30%", "B's rate is above A's."),
+        *(
+            "| -0.6 to 1.4 points | 0.43 | 5,200 |",
+            "p = 0.86",
+            "Few conversions.",
+            "**Blocked** It is unsafe.",
+        ),
+        *("Short.", "Wait.", "[GDP (example.org)](https://example.org/a%20%28b%29)"),
+        *("| 0.4 points | Task 1 | lift.effect |", "test-model"),
+    ]
+    positions = [markdown.index(part) for part in parts]
+    assert positions == sorted(positions)
+    assert "file:" not in markdown
+
+
+def test_a_third_language_gets_the_writers_headings(write):
+    analysis = analysis_of(task_result())
+    headings = Headings(**dict.fromkeys(Headings.model_fields, "Teil") | {"answer": "Antwort"})
+    assert "## Antwort" in write(analysis, told(analysis, "Gut.", headings=headings))[1]
+
+
+def test_text_from_files_and_models_stays_text(write):
+    cells = table(MARKUP, [MARKUP, "n"], [[MARKUP, 1]])
+    result = task_result(hypothesis=MARKUP, values=[(MARKUP, MARKUP, "")], tables=[cells])
+    result.execution.charts = [Chart(file="a.png", title=f'"{MARKUP}')]
+    analysis = analysis_of(result, question=MARKUP)
+    files, markdown, html = write(analysis, told(analysis, MARKUP, conclusions=[MARKUP]), changes=[MARKUP])
+    rendered = MARKDOWN.render(markdown)
+    assert re.findall(r'(?:src|href)="([^"]*)"', rendered) == [*files.charts, files.extras[-1]]
+    assert "<script" not in rendered + html
+    assert (html.count("<img"), html.count("<a ")) == (1, 0)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(
+    st.lists(st.sampled_from([*"\\`*_[]()<>!#|~&-+=.: \n1a語", "http://a.b", "&amp;", "a@b.c"])).map("".join)
+)
+def test_any_text_renders_as_itself(text):
+    if not (expected := " ".join(text.split())):
+        return
+    blocks = [Heading(2, text), Paragraph(text), Bullets([text]), Grid([text], [[text]], [False])]
+    inlines = [token.children for token in MARKDOWN.parse(to_markdown(blocks)) if token.type == "inline"]
+    assert {child.type for children in inlines for child in children} <= {"text", "code_inline"}
+    assert ["".join(child.content for child in children) for children in inlines] == [expected] * 5
+
+
+def test_the_package_is_light_enough_for_the_bots_process():
+    code = "import sys, agent.report; print({'pandas', 'numpy', 'nbformat'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
