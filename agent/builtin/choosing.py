@@ -84,10 +84,12 @@ def _descriptions(base: Recipe, request: Request) -> list[Recipe]:
     if base.kind == "figure":
         if request.says("top", "bottom") and measure.how in ("sum", "mean") and measure.column:
             measure = Measure(column=measure.column, how="max" if request.says("top") else "min")
+        named = [one for one in base.filters if one.test == "is" and not one.negated]
+        if named and request.says("rate") and measure.how == "sum" and not measure.per:  # Osaka's share
+            others = tuple(one for one in base.filters if one != named[0])
+            return [base.but(kind="ranking", group=named[0].column, levels=named[0].values, filters=others)]
         # "Revenue in Osaka and Tokyo" wants both figures.
-        several = [
-            one for one in base.filters if one.test == "is" and len(one.values) > 1 and not one.negated
-        ]
+        several = [one for one in named if len(one.values) > 1]
         if several and not request.says("sum"):
             return [base.but(kind="ranking", group=several[0].column)]
         if len(request.periods) > 1 and not request.says("sum"):

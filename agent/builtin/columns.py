@@ -25,9 +25,12 @@ _AMOUNT = _named(
     "amount|total|profit|spend|spent|spending|cost|expense|payment|debit|credit|montant|betrag|importe",
     "金額|金额|금액|費|利益|額|支出",
 )
+_EXPOSURE = _named(
+    "click|impression|visit|visitor|session|view|sent|send", "クリック|表示|訪問|セッション|配信"
+)
 _TOTAL = _named("total|amount", "合計|金額")
 _COUNT = _named(
-    "quantity|qty|unit|count|click|impression|view|visit|session|signup|conversion|order|case|death|vote"
+    "quantity|qty|unit|count|click|impression|view|visit|visitor|sent|send|session|signup|conversion|order|case|death|vote"
     "|volume|no of|number of",
     "(?<![点指係度])数(?![学値])",
 )
@@ -122,6 +125,11 @@ def is_money(column: Column) -> bool:
 def is_additive(column: Column) -> bool:
     is_level = column.unit == "%" or _has(_LEVEL, column) or " / " in column.name
     return not is_level and (is_money(column) or _has(_COUNT, column))
+
+
+def is_exposure(column: Column) -> bool:
+    """A count of chances, such as visits, of which another count can be a rate."""
+    return _has(_EXPOSURE, column) and is_additive(column) and not is_money(column)
 
 
 def usual_measure(column: Column) -> Measure:

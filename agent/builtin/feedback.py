@@ -45,13 +45,15 @@ _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
 
 def mentions_tasks(text: str) -> bool:
     text = _with_digits(text, 1)
-    return any(pattern.search(text) for pattern in (_BY_NUMBER, _KEEP, _MORE))
+    return any(pattern.search(text) for pattern in (_BY_NUMBER, _KEEP, _MORE, _TARGET))
 
 
 def regenerate(current: list[Recipe], seen: list[Recipe], view: View) -> Draft:
     """What the user asked for stays; our own suggestions give way to ones not shown before."""
     asked = [recipe for recipe in current if not recipe.suggested]
-    fresh = _unseen(current[0], view, seen) or _unseen(current[0], view, current)
+    first = seen[0] if set(seen[0].columns()) <= set(view.columns) else current[0]
+    anchor = asked[0] if asked else first.but(filters=current[0].filters)
+    fresh = _unseen(anchor, view, seen) or _unseen(anchor, view, current)
     if not fresh:
         return Draft(current, [remarks.NOTHING_NEW])
     return Draft(asked + fresh[: max(len(current) - len(asked), 1)])
@@ -102,7 +104,9 @@ def _apply(part: str, slots: dict[int, Recipe], draft: Draft, anchor: Recipe, vi
     """One instruction. New tasks go to the draft; changed and dropped ones stay in `slots`."""
     own = [view for view in views if view.table.name == anchor.table]
     if _MORE.search(part):
-        draft.recipes += _unseen(anchor, own[0], [*slots.values(), *draft.recipes])[:2]
+        ideas = _unseen(anchor, own[0], [*slots.values(), *draft.recipes])
+        draft.recipes += sorted(ideas, key=lambda idea: idea.kind not in ("ranking", "comparison"))[:2]
+        draft.notes += [] if ideas else [remarks.NOTHING_NEW]
         return
     if topic := _BY_TOPIC.match(part):
         request = read(topic[1] or topic[2], own)[0]

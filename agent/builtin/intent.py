@@ -19,8 +19,15 @@ _COURTESY = re.compile(
 )
 _ASKS = re.compile(
     r"[?？]|^\W*(please|show|give|list|plot|compare|add|drop|remove|use|only|just|without|exclude|by|top|now"
-    r"|forecast|predict|what|how|which|why|break|split|analy[sz]e|try)\b|\binstead\b"
+    r"|forecast|predict|what|how|which|why|break|split|analy[sz]e|try|make|change)\b|\binstead\b"
     r"|(て|ください|たい|お願いします|ですか|ますか|だけ|のみ|別|で)[。！!]?$",
+    re.IGNORECASE,
+)
+
+
+_TO_US = re.compile(
+    r"^\W*(and|what about|only|without|add|make|change|(can|could) you|what is|what's|how many)\b"
+    r"|(だけ|のみ|は[?？]|を(教え|見せ|出し)て.*)$",
     re.IGNORECASE,
 )
 
@@ -38,10 +45,7 @@ def intent_of(reply: str, plan: Plan | None, views: list[View]) -> Intent:
     known = sum(map(_substance, requests))
     if _ASKS.search(text):
         # "and in Kyoto?" deserves an answer, if only that we cannot follow; "anyone up for lunch?" does not.
-        is_ours = known > 0 or (
-            unknown <= 2 and re.match(r"\W*(and|what about|only|without|add)\b", text, re.I)
-        )
-        is_ours = is_ours and unknown <= 2 * known + 2
+        is_ours = (known > 0 or bool(_TO_US.search(text))) and unknown <= 2 * known + 2
     else:
         is_ours = known > 0 and not unknown and text == reply.strip()
     if not is_ours:

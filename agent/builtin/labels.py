@@ -113,7 +113,8 @@ class Labels:
     def filter(self, one: Filter, opposite: bool = False) -> str:
         """The rows that it keeps, or with `opposite` those that it leaves out."""
         negated, name = one.negated != opposite, one.column
-        values = [f"{value:,}" if type(value) in (int, float) else str(value) for value in one.values]
+        is_amount = one.test == "between" or one.test in _LIMITS
+        values = [f"{value:,}" if is_amount else str(value) for value in one.values]
         verb, ending = ("is not", "以外") if negated else ("is", "")
         if one.test == "during":
             spans = [self.period(*span) for span in zip(one.values[::2], one.values[1::2], strict=True)]

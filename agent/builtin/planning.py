@@ -8,7 +8,7 @@ from agent.builtin import remarks
 from agent.builtin.amending import current_period, merged_filters
 from agent.builtin.choosing import kind_of, recipes_for
 from agent.builtin.reading.parser import read
-from agent.builtin.reading.request import Request, during
+from agent.builtin.reading.request import GRAINS, Request, during
 from agent.builtin.recipe import WEEKDAY, Filter, Kind, Measure, Recipe
 from agent.builtin.suggestions import suggestions
 from agent.builtin.view import View
@@ -101,8 +101,21 @@ def _draft_one(request: Request, carried: Measure | None) -> Draft:
         return Draft(obstacle=remarks.lacking(kind))
     used = {name for recipe in recipes for name in recipe.columns()} | {WEEKDAY}
     request.unknown += [name for name in request.columns() if name not in used and kind != "rows"]
-    request.unknown += [f"top {request.top}"] if request.top and not recipes[0].top else []
+    request.unknown += _unanswered(request, recipes[0])
     return Draft(recipes, notes + remarks.on_periods(view, recipes))
+
+
+def _unanswered(request: Request, recipe: Recipe) -> list[str]:
+    """Words that were understood, but that this kind of analysis has no place for."""
+    measure, column = recipe.measure, recipe.measure.column
+    is_share = measure.how == "rate" or measure.per or recipe.kind == "ranking"
+    is_share = is_share or (column and not roles.is_additive(request.view[column]))
+    idle = {
+        "rate": not is_share and recipe.kind != "change",
+        "top": request.top and not recipe.top,
+        **dict.fromkeys(GRAINS, not recipe.grain and not recipe.periods and recipe.kind != "season"),
+    }
+    return [word for tag, word in request.words if idle.get(tag)]
 
 
 def _refusal(request: Request, kind: Kind | None, has_subject: bool) -> Draft | None:

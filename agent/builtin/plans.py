@@ -24,6 +24,7 @@ def make_plan(brief: Brief, revisions: list[Revision], views: list[View]) -> Pla
     question = _clarified(brief.question, revisions, views)
     draft = _draft(question, revisions, views)
     notes = [*draft.notes, *([remarks.GLOSSARY_UNUSED] if brief.glossary else [])]
+    notes += [remarks.FRESH_START] if any(exchange.filters for exchange in brief.history[-1:]) else []
     notes += [remarks.TOO_MANY] if len(draft.recipes) > MOST_TASKS else []
     labelled = [
         (recipe, Labels(view, brief.language))

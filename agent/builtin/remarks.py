@@ -37,6 +37,10 @@ NOT_OUR_PLAN = Phrase(
 COLUMNS_GONE = Phrase(
     en="The table no longer has the columns that this needs.", ja="必要な列が表に見つからなくなりました。"
 )
+FRESH_START = Phrase(
+    en="This is a new analysis, so the filters of the last answer do not apply.",
+    ja="新しい分析のため、前回の絞り込み条件は引き継ぎません。",
+)
 ONE_AT_A_TIME = Phrase(en="Please ask for one thing at a time.", ja="質問は1つずつお願いします。")
 TOO_MANY = Phrase(
     en="The request needs more tasks than fit in one plan; the last ones are left out.",

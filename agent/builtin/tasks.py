@@ -126,8 +126,10 @@ def claim(recipe: Recipe, labels: Labels) -> str:
     say, what, group = labels.say, labels.measure(recipe.measure), labels.group(recipe.group)
     sign = ("any", "higher", "lower").index(recipe.direction)
     if recipe.kind == "trend":
+        pace = f"from {recipe.grain} to {recipe.grain}" if recipe.grain else "over time"
+        what = say(what, f"{labels.grain(recipe.grain)}ごとの{what}") if recipe.grain else what
         return say(
-            f"{what} {('is rising or falling', 'is rising', 'is falling')[sign]} over time",
+            f"{what} {('is rising or falling', 'is rising', 'is falling')[sign]} {pace}",
             f"{what}{('には増減の傾向がある', 'は増加傾向にある', 'は減少傾向にある')[sign]}",
         )
     if recipe.kind == "season":

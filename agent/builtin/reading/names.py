@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from agent.builtin import columns as roles
 from agent.builtin.reading.token import EXACT, LOOSE, Token
-from agent.builtin.reading.vocabulary import KEYWORDS, SYNONYMS
+from agent.builtin.reading.vocabulary import KEYWORDS, SYNONYMS, TAKINGS
 from agent.builtin.view import View
 from agent.models import Column
 
@@ -119,6 +119,8 @@ def _columns_like(token: Token, view: View) -> list[str]:
     forms = [stem(form) for form in (word, *SYNONYMS.get(word, []))]
     if sharing := [name for name in view.columns if any(_is_part(form, name) for form in forms)]:
         return sorted(sharing, key=len)
+    if word in TAKINGS:
+        return [c.name for c in view.quantities if c.name.lower() in ("amount", "total", "金額", "合計金額")]
     alike = {"".join(roles.words_of(name)): name for name in view.columns if name[:1].lower() == word[0]}
     return [alike[near] for near in difflib.get_close_matches(word, alike, cutoff=0.82) if len(word) > 4]
 

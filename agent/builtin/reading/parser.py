@@ -1,5 +1,6 @@
 """Reads a text as one request for each question in it."""
 
+import re
 import unicodedata
 from itertools import groupby
 
@@ -29,6 +30,7 @@ def read(text: str, views: list[View]) -> list[Request]:
             sum(len(request.guesses) for request in requests),
             len(view.joins_for([name for request in requests for name in request.columns()])),
             view.table.name.lower() not in text.lower(),
+            not view.quantities,
         )
 
     return min((_read_with(text, view) for view in views), key=misfit)
@@ -62,6 +64,7 @@ def _read_clause(clause: Clause, text: str, view: View) -> Request:
 def _read_leftovers(clause: Clause, request: Request) -> None:
     idle = [token for token in clause.tagged("not", "not_after") if token.value != "applied"]
     request.unknown = [token.text for token in (*clause.tagged("unknown", "number", *_LIMITS), *idle)]
+    request.words = [(token.tag, token.text) for token in clause.tokens]
     request.unsupported = [token.text for token in clause.tagged("unsupported")]
     for token in clause.tagged("unknown"):
         if conditions.is_a_name(clause, token):
@@ -79,12 +82,13 @@ def _read_time(clause: Clause, request: Request) -> None:
             if clause.is_grouped(token) or clause.beside(token, -1).tag == "top":
                 request.grain = "year" if roles.is_year(column) else "day"
     for token in clause.tagged(*GRAINS, "weekday", "period", "previous"):
-        if not request.date or (token.tag != "period" and token.tag != "year" and _is_yearly(request)):
-            token.tag = "unknown" if token.tag != "previous" or not request.date else token.tag
+        if not _can_be_dated(token, request) or clause.marker(token, "with"):
+            token.tag = "unknown"
         elif token.tag == "weekday":
             request.groups.append(WEEKDAY)
         elif clause.beside(token, -1).tag == "all":
             request.lifted.append(request.date)
+            token.tag = "used"
         else:
             request.grain = next((grain for grain in GRAINS if grain == token.tag), request.grain)
     if not request.date:
@@ -97,5 +101,10 @@ def _read_time(clause: Clause, request: Request) -> None:
             request.periods.append(period)
 
 
-def _is_yearly(request: Request) -> bool:
-    return bool(request.date and roles.is_year(request.view[request.date]))
+def _can_be_dated(token: Token, request: Request) -> bool:
+    """A column of years has no months, weeks or days."""
+    if not request.date or not roles.is_year(request.view[request.date]):
+        return request.date is not None
+    if period := token.period:
+        return period.first.strftime("%m%d") == period.following().strftime("%m%d") == "0101"
+    return token.tag == "year" or (token.tag == "previous" and re.search("year|年", token.text) is not None)

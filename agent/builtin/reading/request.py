@@ -32,6 +32,7 @@ class Request:
     essential: list[str] = field(default_factory=list)  # the unknown words that name a measure or a group
     absent: list[str] = field(default_factory=list)  # those that name rows to keep or leave out
     unsupported: list[str] = field(default_factory=list)
+    words: list[tuple[str, str]] = field(default_factory=list)  # each keyword's tag and text, unless used up
     guesses: list[Token] = field(default_factory=list)
 
     def says(self, *tags: str) -> bool:

@@ -8,7 +8,7 @@ from agent.builtin import columns as roles
 from agent.builtin.reading.names import find_names, spellings, with_partial_names
 from agent.builtin.reading.periods import extent, find_periods
 from agent.builtin.reading.token import FILLER, KEYWORD, Token
-from agent.builtin.reading.vocabulary import KEYWORDS
+from agent.builtin.reading.vocabulary import KEYWORDS, TAKINGS
 from agent.builtin.view import View
 
 _NUMBER = re.compile(
@@ -59,8 +59,10 @@ def _general(text: str, view: View) -> Iterator[tuple[float, Token]]:
         yield KEYWORD, Token("number", found[0], found.start(), number=number)
     for found in re.finditer(rf"\b({'|'.join(_SPELLED)})\b", text, re.IGNORECASE | re.ASCII):
         yield KEYWORD, Token("number", found[0], found.start(), number=_SPELLED[found[0].lower()])
-    for found, _ in spellings(view.table.name, text):
-        yield FILLER, Token("rows", found[0], found.start())
+    for found, how in spellings(view.table.name, text):
+        is_counted = re.search(r"(how many|number of) $", text[: found.start()], re.I)
+        if how != "synonym" and (is_counted or found[0].lower() not in TAKINGS):
+            yield FILLER, Token("rows", found[0], found.start())
     for found in re.finditer(rf"{re.escape(view.table.source)}|^(question |q)?\d{{1,2}}[.:)] ", text, re.I):
         yield FILLER, Token("filler", found[0], found.start())
 

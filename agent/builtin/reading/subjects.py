@@ -6,6 +6,7 @@ from agent.builtin.reading.clause import Clause
 from agent.builtin.reading.request import COMPARING, GRAINS, MOVING, Request
 from agent.builtin.reading.token import Token
 from agent.builtin.recipe import WEEKDAY, Cell, Filter, Measure
+from agent.builtin.view import View
 
 
 def read_subjects(clause: Clause, request: Request) -> None:
@@ -130,6 +131,20 @@ def _read_flags(clause: Clause, request: Request) -> None:
             request.filters.append(Filter(column=column.name, test="is", values=(yes,), negated=negated))
 
 
+def _trials_for(column: str, clause: Clause, view: View) -> str | None:
+    """What to divide by in "conversion rate", where conversions are a column of counts."""
+    for word in clause.tagged("rate"):
+        if clause.beside(word, -1).column == column and not word.gap and roles.is_additive(view[column]):
+            larger = [
+                c
+                for c in view.quantities
+                if roles.is_exposure(c) and (c.mean or 0) > (view[column].mean or 0)
+            ]
+            word.tag = "used" if larger else "unsupported"
+            return min(larger, key=lambda c: c.mean or 0).name if larger else None
+    return None
+
+
 def _is_mean_of_totals(clause: Clause, request: Request) -> bool:
     view = request.view
     adds_up = all(m.column and not m.per and roles.is_additive(view[m.column]) for m in request.measures)
@@ -157,6 +172,8 @@ def _settle_measures(clause: Clause, request: Request) -> None:
     for measure in request.measures:
         if measure.how != "sum" or measure.per or not measure.column:
             measures.append(measure)
+        elif trials := _trials_for(measure.column, clause, request.view):
+            measures.append(Measure(column=measure.column, per=trials))
         elif request.hows:
             measures += [Measure(column=measure.column, how=how) for how in request.hows]
         elif request.says("count") and not request.says("mean"):

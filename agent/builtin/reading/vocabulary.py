@@ -217,3 +217,4 @@ japan, 日本
 _GROUPS = [line.split(", ") for line in (_SYNONYMS + _PLACES).splitlines() if line]
 COMMON_NOUNS = frozenset(word for word in re.split(r", |\n", _SYNONYMS) if not word.endswith("ed"))
 SYNONYMS = {word: [other for other in group if other != word] for group in _GROUPS for word in group}
+TAKINGS = frozenset(["revenue", *SYNONYMS["revenue"]])

@@ -35,7 +35,16 @@ def ranking(facts: Facts) -> list[str]:
     rows = [row for row in facts.rows() if row[1].citable.value is not None]
     named = [row for row in rows if row[0].citable.value not in _BLANK]
     first_few = min(facts.recipe.top or 3, _MOST_LISTED)
-    sentences = [_leaders(facts, named, first_few)]
+    asked = [row for row in named if row[0].citable.value in map(str, facts.recipe.levels)]
+    sentences = [
+        say(
+            f"{facts.labels.opening(facts.named(label))} accounts for {share} of {facts.what}{facts.where}, at {size}.",
+            f"{facts.named(label)}は{facts.what}{facts.where}の{share}（{size}）を占めます。",
+        )
+        for label, size, share, *_ in asked
+        if share.citable.unit == "%"
+    ]
+    sentences.append(_leaders(facts, named, first_few))
     if not facts.recipe.top and first_few < len(named) <= _MOST_LISTED:
         rest = facts.labels.series([facts.pair(*row[:2]) for row in named[first_few:]])
         sentences.append(say(f"After them: {rest}.", f"以下、{rest}です。"))

@@ -9,11 +9,12 @@ def sentences(facts: Facts) -> list[str]:
     finding = facts.execution.findings[0]
     if finding.p_value is None:
         stated = claim(facts.recipe, facts.labels)
-        lead = facts.say(
-            f"Whether {stated}{facts.where} could not be tested.",
-            f"「{stated}」{facts.where}は検定できませんでした。",
-        )
-        return [lead, *finding.caveats[:1]]
+        return [
+            facts.say(
+                f"Whether {stated}{facts.where} could not be tested: the values are too few or too alike.",
+                f"「{stated}」{facts.where}は、データが少ないかばらつきがないため検定できませんでした。",
+            )
+        ]
     figures, *more = _details(facts)
     judged = verdict(facts)
     return [judged + facts.say(" ", "") + figures if judged else figures, *more]
