@@ -80,7 +80,7 @@ class BuiltinAnalyst:
 def _views(brief: Brief) -> list[View]:
     if not brief.tables:
         raise InputError(
-            "Attach a CSV or Excel file. Without a language model I can only analyse a table that you give me.",
+            "Attach a CSV or Excel file. Without a language model I can only analyse tables that you send.",
             "CSVまたはExcelファイルを添付してください。言語モデルなしでは、渡された表の分析のみ行えます。",
         )
     return views_of(brief.tables)

@@ -34,7 +34,8 @@ _MORE = re.compile(
     r"(?:try |add )?(?:some|more|other) (?:segments|tasks|analyses|ideas)|ほかの切り口\w*|他の切り口\w*", re.I
 )
 _PARTS = re.compile(
-    r"[;。\n]|[.!?](?:\s|$)|(?:,|、| and| but| then)\s*(?=(?:add|also|drop|remove|use|compare|skip|keep)\b)|(?<=て)、",
+    r"[;。\n]|[.!?](?:\s|$)"
+    r"|(?:,|、| and| but| then)\s*(?=(?:add|also|drop|remove|use|compare|skip|keep)\b)|(?<=て)、",
     re.I,
 )
 _REJECTED = re.compile(

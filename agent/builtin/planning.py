@@ -108,12 +108,12 @@ def _draft_one(request: Request, carried: Measure | None) -> Draft:
 def _unanswered(request: Request, recipe: Recipe) -> list[str]:
     """Words that were understood, but that this kind of analysis has no place for."""
     measure, column = recipe.measure, recipe.measure.column
-    is_share = measure.how == "rate" or measure.per or recipe.kind == "ranking"
-    is_share = is_share or (column and not roles.is_additive(request.view[column]))
+    is_level = column is not None and not roles.is_additive(request.view[column])
+    is_share = is_level or measure.per is not None or recipe.kind == "ranking"
     idle = {
         "rate": not is_share and recipe.kind != "change",
-        "top": request.top and not recipe.top,
-        **dict.fromkeys(GRAINS, not recipe.grain and not recipe.periods and recipe.kind != "season"),
+        "top": request.top is not None and recipe.top is None,
+        **{str(grain): not (recipe.grain or recipe.periods or recipe.kind == "season") for grain in GRAINS},
     }
     return [word for tag, word in request.words if idle.get(tag)]
 

@@ -104,7 +104,8 @@ def on_guesses(request: Request) -> list[Phrase]:
     en, ja = Labels(request.view, "en"), Labels(request.view, "ja")
     return [
         Phrase(
-            en=f"“{token.text}” is read as {en.period(*token.period.as_text())}, going by where the data ends.",
+            en=f"“{token.text}” is read as {en.period(*token.period.as_text())}, "
+            "going by where the data ends.",
             ja=f"「{token.text}」は、データの最終日を基準に{ja.period(*token.period.as_text())}としました。",
         )
         if token.period
@@ -125,7 +126,7 @@ def on_periods(view: View, recipes: list[Recipe]) -> list[Phrase]:
             spans.append((one.column, (str(one.values[0]), str(one.values[-1]))))
     return [
         Phrase(
-            en=f"The data does not cover all of {en.period(*span)}: it runs from {data.first} to {data.last}.",
+            en=f"The data ({data.first} to {data.last}) does not cover all of {en.period(*span)}.",
             ja=f"データは{data.first}〜{data.last}で、{ja.period(*span)}の全体は含まれていません。",
         )
         for date, span in dict.fromkeys(spans)

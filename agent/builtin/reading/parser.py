@@ -10,6 +10,7 @@ from agent.builtin.reading.clause import Clause
 from agent.builtin.reading.request import COMPARING, GRAINS, MOVING, Request, during
 from agent.builtin.reading.scanner import tokenize
 from agent.builtin.reading.subjects import read_subjects
+from agent.builtin.reading.token import Token
 from agent.builtin.recipe import WEEKDAY, How
 from agent.builtin.view import View
 
@@ -86,7 +87,7 @@ def _read_time(clause: Clause, request: Request) -> None:
             token.tag = "unknown"
         elif token.tag == "weekday":
             request.groups.append(WEEKDAY)
-        elif clause.beside(token, -1).tag == "all":
+        elif request.date and clause.beside(token, -1).tag == "all":
             request.lifted.append(request.date)
             token.tag = "used"
         else:

@@ -109,7 +109,8 @@ def find_periods(text: str, data: Period) -> Iterator[tuple[re.Match[str], Perio
     for found in matches(r"(?:this|current) (week|month|quarter|year)|今(週|月|四半期|年)"):
         yield found, containing(data.last, _GRAINS[found[found.lastindex or 1].lower()]), True
     for found in matches(
-        r"(?:last|past) ([1-9]\d?) (day|week|month|quarter|year)s|(?:直近|過去|最近)([1-9]\d?)[かヶカケ]?(日|週|月|年)間?"
+        r"(?:last|past) ([1-9]\d?) (day|week|month|quarter|year)s"
+        r"|(?:直近|過去|最近)([1-9]\d?)[かヶカケ]?(日|週|月|年)間?"
     ):
         grain = _GRAINS[(found[2] or found[4]).lower()]
         start = end = last_complete(data, grain)

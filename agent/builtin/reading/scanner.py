@@ -12,7 +12,8 @@ from agent.builtin.reading.vocabulary import KEYWORDS, TAKINGS
 from agent.builtin.view import View
 
 _NUMBER = re.compile(
-    r"(?<![a-z0-9.])[$€£¥]?(-?\d{1,15}(?:,\d{3})*(?:\.\d+)?)(?:(万|億|千|[km]\b| million)|st|nd|rd|th)?%?(?![a-z])",
+    r"(?<![a-z0-9.])[$€£¥]?(-?\d{1,15}(?:,\d{3})*(?:\.\d+)?)"
+    r"(?:(万|億|千|[km]\b| million)|st|nd|rd|th)?%?(?![a-z])",
     re.IGNORECASE,
 )
 _SCALES = {"千": 1e3, "k": 1e3, "万": 1e4, "m": 1e6, " million": 1e6, "億": 1e8}

@@ -49,8 +49,8 @@ _KEYWORDS = {
         "増加|増え|増や|伸び|上昇|上が|成長",
     ),
     "down": (
-        "fall(s|en|ing)?|fell|declin\\w+|decreas\\w+|drop(s|ped|ping)?|shrink\\w*|(go|goes|going|went|gone) down"
-        "|reduces?",
+        "fall(s|en|ing)?|fell|declin\\w+|decreas\\w+|drop(s|ped|ping)?|shrink\\w*"
+        "|(go|goes|going|went|gone) down|reduces?",
         "減少|減|下が|低下|落ち",
     ),
     "trend": ("trend(s|ing)?|over time|develop\\w*|evol\\w+|time series", "推移|トレンド|時系列"),
@@ -81,7 +81,8 @@ _KEYWORDS = {
     ),
     "missing": ("missing( values?| data)?|blanks?|nulls?|empty cells|data quality", "欠損値?|空欄|欠測"),
     "export": (
-        "(which|what|those|these) (rows|records)|list|export|download|as (a )?csv|(show|send|give)( me)? the rows",
+        "(which|what|those|these) (rows|records)|list|export|download|as (a )?csv"
+        "|(show|send|give)( me)? the rows",
         "どの行|該当する?行|該当行|明細|一覧|リスト|書き出|エクスポート",
     ),
     "overview": (

@@ -35,10 +35,11 @@ def ranking(facts: Facts) -> list[str]:
     rows = [row for row in facts.rows() if row[1].citable.value is not None]
     named = [row for row in rows if row[0].citable.value not in _BLANK]
     first_few = min(facts.recipe.top or 3, _MOST_LISTED)
-    asked = [row for row in named if row[0].citable.value in map(str, facts.recipe.levels)]
+    asked = [row for row in named if row[0].citable.value in facts.recipe.levels]
     sentences = [
         say(
-            f"{facts.labels.opening(facts.named(label))} accounts for {share} of {facts.what}{facts.where}, at {size}.",
+            f"{facts.labels.opening(facts.named(label))} accounts for {share} "
+            f"of {facts.what}{facts.where}, at {size}.",
             f"{facts.named(label)}は{facts.what}{facts.where}の{share}（{size}）を占めます。",
         )
         for label, size, share, *_ in asked
@@ -67,8 +68,8 @@ def _leaders(facts: Facts, ranked: list[list[Fact]], listed: int) -> str:
     if more and more[0].citable.unit == "%" and len(tied) == 1 < len(ranked):
         size += say(f" ({more[0]} of the whole)", f"、全体の{more[0]}")
     lead = say(
-        f"By {facts.group}, {who} {'share' if len(tied) > 1 else 'has'} the {end} {facts.what.removeprefix(f'{end} ')}"
-        f"{facts.where} at {size}",
+        f"By {facts.group}, {who} {'share' if len(tied) > 1 else 'has'} "
+        f"the {end} {facts.what.removeprefix(f'{end} ')}{facts.where} at {size}",
         f"{facts.group}別の{facts.what}{facts.where}が{end}のは{who}（{size}）",
     )
     rest = facts.labels.series([facts.pair(*row[:2]) for row in ranked[len(tied) : listed]])

@@ -133,7 +133,8 @@ def _groups(facts: Facts) -> list[str]:
     high, low = facts.values()[2], facts.values()[3]
     return [
         say(
-            f"{subject} runs from {recorded[1]} for {facts.named(low)} to {recorded[0]} for {facts.named(high)}.",
+            f"{subject} runs from {recorded[1]} for {facts.named(low)} "
+            f"to {recorded[0]} for {facts.named(high)}.",
             f"{subject}最小が{facts.named(low)}の{recorded[1]}、最大が{facts.named(high)}の{recorded[0]}です。",
         )
     ]
