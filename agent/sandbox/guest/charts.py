@@ -4,7 +4,6 @@ import io
 import itertools
 import logging
 import os
-import re
 import sys
 import warnings
 from collections.abc import Callable
@@ -19,14 +18,16 @@ from matplotlib import font_manager
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
+from . import shortcuts
 from .ink import is_blank
 from .layout import MAX_CHARTS
 
 MAX_PIXELS = 4000  # along either side
-MISSING_GLYPH = re.compile(r"Glyph (\d+) .*missing from")
 
 _savefig, _clear_figure, _clear_axes = Figure.savefig, Figure.clear, Axes.clear
+_drawable: set[int] = set()
 
 
 def prepare(style: Any, font: str | None) -> None:
@@ -37,8 +38,11 @@ def prepare(style: Any, font: str | None) -> None:
     os.environ.pop("MPL_IGNORE_SYSTEM_FONTS", None)  # it saved a search; from now on it would hide our font
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     style.apply(font)
+    for family in mpl.rcParams["font.family"]:
+        file = fonts.findfont(font_manager.FontProperties(family=[family]))
+        _drawable.update(font_manager.get_font(file).get_charmap())
     # Fonts are put right just before saving, so only what is missing then counts.
-    warnings.filterwarnings("ignore", MISSING_GLYPH.pattern)
+    warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from")
     axes = pd.Series([1.0, 2.0], index=["a", "あ"]).plot.bar(title="Warm-up")
     style.finish(axes.figure)
     _render(axes.figure)
@@ -120,8 +124,9 @@ class Gallery:
             self._left_out += 1
             return
         title = _title(figure)  # before it is wrapped to fit
-        self._polish(figure)
-        image, missing = _render(figure)
+        with shortcuts.remembered():
+            self._polish(figure)
+            image, missing = _render(figure), _missing_glyphs(figure)
         if image not in self._images:
             self._images.add(image)
             file = f"chart-{len(self._charts) + 1}.png"
@@ -130,16 +135,18 @@ class Gallery:
             self._charts.append(chart)
 
 
-def _render(figure: Figure) -> tuple[bytes, str]:
-    """The PNG, and the characters that no font could draw."""
+def _render(figure: Figure) -> bytes:
     wanted = mpl.rcParams["savefig.dpi"]
     dpi = min(figure.dpi if wanted == "figure" else wanted, MAX_PIXELS / max(figure.get_size_inches()))
     image = io.BytesIO()
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        _savefig(figure, image, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
-    matches = (MISSING_GLYPH.match(str(warning.message)) for warning in caught)
-    return image.getvalue(), "".join(dict.fromkeys(chr(int(match[1])) for match in matches if match))
+    _savefig(figure, image, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
+    return image.getvalue()
+
+
+def _missing_glyphs(figure: Figure) -> str:
+    """Looked up, because matplotlib warns only the first time that it lays a text out."""
+    written = "".join(text.get_text() for text in figure.findobj(Text) if text.get_visible())
+    return "".join(c for c in dict.fromkeys(written) if c.isprintable() and ord(c) not in _drawable)
 
 
 def _title(figure: Figure) -> str:
