@@ -51,10 +51,10 @@ def order(rng: random.Random, number: int, day: date) -> tuple[list[object], int
     return [*cells, "Yes" if refunded else "No"], round(price * quantity * (1 - discount / 100))
 
 
-def main() -> None:
+def write(target: Path) -> None:
     rng = random.Random(18)
     orders = [order(rng, number, day) for number, day in enumerate(order_days(rng), 1)]
-    with TARGET.open("w", encoding="utf-8-sig", newline="") as file:
+    with target.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow([f"Order export (synthetic data), {FIRST} to {LAST}"])
         writer.writerow([])
@@ -64,4 +64,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    write(TARGET)

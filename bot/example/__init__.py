@@ -4,5 +4,6 @@ from pathlib import Path
 
 FILE: Path = Path(__file__).with_name("orders.csv")
 QUESTION: str = (
-    "How is revenue developing, what drove last month's change, and do refund rates differ by channel?"
+    "Show revenue by month. What drove last month's change, do refund rates differ by channel, "
+    "and do members spend more?"
 )

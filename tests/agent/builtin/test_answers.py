@@ -1,0 +1,124 @@
+"""The analyst's code in the real sandbox, and its prose through the real figure check."""
+
+import csv
+import runpy
+import threading
+from pathlib import Path
+
+import pytest
+
+from agent.diagnosis import diagnose
+from agent.models import Analysis, Attempt, Plan, TaskResult
+from agent.report import tell_story
+from agent.safety import check_code
+from agent.sandbox.local import LocalSandbox
+from agent.sandbox.protocol import Job
+from agent.verdicts import judge
+from bot.example import FILE, QUESTION
+
+with FILE.open(encoding="utf-8-sig") as file:
+    ORDERS = list(csv.DictReader(file.readlines()[2:-1]))
+
+
+def revenue(**wanted):
+    rows = [row for row in ORDERS if all(row[k.replace("_", " ")].startswith(v) for k, v in wanted.items())]
+    return f"¥{sum(int(row['Revenue'].strip('¥').replace(',', '')) for row in rows):,}"
+
+
+@pytest.fixture(scope="module")
+def answer(tmp_path_factory):
+    sandbox = LocalSandbox(tmp_path_factory.mktemp("cache"))
+
+    def finish(desk, brief, number, task):
+        code = desk.analyst.write_code(brief, task, [], {}, "")
+        assert check_code(code.code, desk.tables) is None
+        files = {table.name: desk.folder / table.file for table in desk.tables}
+        job = Job("run", code.code, files, tmp_path_factory.mktemp("out"), brief.language)
+        execution = sandbox.run(job, threading.Event())
+        assert diagnose(execution, desk.tables, {}) is None
+        attempt = Attempt(number=1, folder="", program=code, execution=execution)
+        return TaskResult(number=number, task=task, status="done", attempts=[attempt])
+
+    def run(desk, question, *follow_ups, failing=None):
+        brief, plan = desk.brief(question), desk.plan(question)
+        if follow_ups:
+            brief, task, _ = desk.follow(question, *follow_ups)
+            plan = Plan(purpose="", achievement="", tasks=[task])
+        results = [
+            TaskResult(number=n, task=task, status="needs_person")
+            if n == failing
+            else finish(desk, brief, n, task)
+            for n, task in enumerate(plan.tasks, 1)
+        ]
+        analysis = Analysis(brief=brief, plan=plan, results=judge(results), analyst=desk.analyst.label)
+        story = tell_story(
+            analysis, lambda draft, objections: desk.analyst.narrate(analysis, draft, objections)
+        )
+        assert "⚠" not in story.model_dump_json() and "too few values" not in story.answer
+        return story, analysis.results
+
+    yield run
+    sandbox.close()
+
+
+def test_the_example_finds_the_planted_effects_and_claims_no_other(shop, answer):
+    story, results = answer(shop, QUESTION)
+    assert [r.judgement and r.judgement.verdict for r in results] == [None, None, "supported", "inconclusive"]
+    assert story.answer.startswith("Total revenue was highest in 2026-11")
+    assert f"to {revenue(Order_date='2026-11')} in November 2026" in story.answer
+    assert "Furniture moved it most" in story.answer
+    assert "for Marketplace. The data cannot tell whether" in story.answer
+
+
+def test_a_trend_is_told_with_its_ends_and_its_interval(shop, answer):
+    story, _ = answer(shop, "Is revenue growing?")
+    assert f"from {revenue(Order_date='2025-06')} in 2025-06" in story.answer
+    assert "95% interval" in story.answer
+
+
+def test_a_wrong_hypothesis_is_contradicted(shop, answer):
+    story, _ = answer(shop, "Do higher discounts go with lower quantity?")
+    assert "opposite of the hypothesis: higher discount goes with higher quantity" in story.answer
+
+
+def test_follow_ups_give_the_figure_for_all_filters_so_far(shop, answer):
+    turns = QUESTION, "only Osaka, without refunds?", "and last month?"
+    story, [result] = answer(shop, *turns)
+    assert story.answer.endswith(f"is {revenue(Region='Osaka', Refunded='No', Order_date='2026-11')}.")
+    assert result.attempts[0].program.filters == ["Region is Osaka", "not Refunded", "November 2026"]
+    _, [listed] = answer(shop, *turns, "which rows?")
+    [table] = listed.execution.tables
+    assert table.deliver and table.rows == result.execution.row_use[0].used
+
+
+def test_no_matching_rows_is_not_a_total_of_zero(shop, answer):
+    story, _ = answer(shop, "Revenue in 2019")
+    assert story.answer.startswith("No rows match")
+
+
+def test_japanese_gets_japanese_and_a_failed_task_is_named(shop, answer):
+    story, _ = answer(shop, "地域別の売上は？売上の分布は？売上の合計は？", failing=3)
+    assert f"最も大きいのはTokyo（{revenue(Region='Tokyo')}" in story.answer
+    assert "中央値は" in story.results[2]
+    assert "タスク3は完了していない" in story.answer
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("amount by segment", "Retail has the highest total amount at 1,100"),
+        ("amount for TownZ", "No rows match"),
+        ("amount for TownY", "is 84."),
+        ("average amount per customer", "is 42."),
+        ("highest it's {odd}", "is 16."),
+        ("Compare amount in 2020 and 2021", "rose from 520 in 2020 to 572 in 2021"),
+    ],
+)
+def test_joins_lookups_and_odd_names(ledger, answer, question, said):
+    assert said in answer(ledger, question)[0].answer
+
+
+def test_the_bundled_example_is_what_its_generator_writes(tmp_path):
+    generator = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "make_orders.py"))
+    generator["write"](tmp_path / "orders.csv")
+    assert (tmp_path / "orders.csv").read_bytes() == FILE.read_bytes()
