@@ -1,0 +1,42 @@
+"""The text of the job that runs a repository's tests. It runs in the sandbox and is never imported."""
+
+import sys
+from collections import Counter
+from typing import Any
+
+import pytest
+
+OPTIONS = ["-q", "-rfEs", "--tb=short", "--color=no", "--maxfail=20", "-p", "no:cacheprovider"]
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.counts = Counter(passed=0, failed=0, skipped=0, unfinished=0)
+        self.files: Counter[str] = Counter()
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        self.counts["unfinished"] = len(session.items)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.when == "call" or not report.passed:
+            self.counts[report.outcome] += 1
+        if report.when == "call" and not report.skipped:
+            self.files[report.nodeid.partition("::")[0]] += 1
+
+    def pytest_runtest_logfinish(self) -> None:
+        self.counts["unfinished"] -= 1
+
+
+def main(changed_tests: list[str]) -> None:
+    # Code that leans on our kit would pass here and fail everywhere else.
+    ours = {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] == "kit"}
+    tally = Tally()
+    status = pytest.main(OPTIONS, plugins=[tally])
+    if status == pytest.ExitCode.USAGE_ERROR:  # most often an option of a plugin, such as --cov
+        print("Trying again without the repository's addopts.")
+        status = pytest.main([*OPTIONS, "-o", "addopts="], plugins=[tally])
+    for name in changed_tests:
+        print(f"Tests run from the changed file {name}: {tally.files[name]}")
+    sys.modules.update(ours)
+    for name, count in {**tally.counts, "status": int(status)}.items():
+        ours["kit"].record(name, count)
