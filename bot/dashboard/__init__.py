@@ -1,0 +1,1 @@
+"""A live, read-only view of the runs, for the operator."""

@@ -1,0 +1,149 @@
+"""A run as it stood at one event. Watching live is the same thing, at the newest event."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from agent.models import Attempt, Usage
+from bot.workflow.states import RUN_ENDED, RUN_WAITING
+from storage.messages import Card, Moved, Say
+from storage.records import Call, Event, Run, TaskRow
+from storage.store import Store
+
+Edge = tuple[str | None, str]
+
+_CARD_OF_STATE = {
+    "awaiting_approval": "plan",
+    "awaiting_answer": "question",
+    "done": "answer",
+    "failed": "failure",
+}
+_CONCLUDED = ("reviewing", "done", "diagnosing")  # as opposed to interrupted
+
+
+def is_working(state: str | None) -> bool:
+    return state is not None and state not in (*RUN_WAITING, *RUN_ENDED)
+
+
+def working_seconds(arrivals: Sequence[tuple[float, str]], until: float) -> float:
+    """Leaves out the waiting for a person, which can last days."""
+    departures = [*(moment for moment, _ in arrivals[1:]), until]
+    stays = zip(arrivals, departures, strict=False)
+    return sum(max(left - came, 0) for (came, state), left in stays if is_working(state))
+
+
+@dataclass
+class Trail:
+    """The way that a run or a task has taken through its graph."""
+
+    moves: list[Moved]
+
+    @property
+    def state(self) -> str | None:
+        return self.moves[-1].target if self.moves else None
+
+    @property
+    def attempt(self) -> int | None:
+        return self.moves[-1].attempt if self.moves else None
+
+    @property
+    def problem(self) -> str | None:
+        """The class of the latest error, even if it has been repaired since."""
+        return next((move.problem for move in reversed(self.moves) if move.problem), None)
+
+    @property
+    def taken(self) -> Counter[Edge]:
+        return Counter((move.source, move.target) for move in self.moves)
+
+    @property
+    def visited(self) -> set[str]:
+        return {move.target for move in self.moves}
+
+
+@dataclass
+class TaskView:
+    row: TaskRow
+    trail: Trail
+    attempts: list[Attempt]
+
+
+@dataclass
+class RunView:
+    run: Run
+    events: list[Event]
+    position: int  # how many of the events have happened
+    is_live: bool
+    trail: Trail
+    seconds: float
+    usage: Usage
+    card: Card | None  # the message that goes with the state: the plan, question, answer or failure
+    tasks: list[TaskView] = field(default_factory=list)
+
+
+def view_run(store: Store, run_id: int, step: int | None = None) -> RunView | None:
+    """The log is read before the rows, so that the rows hold at least what the log speaks of."""
+    events = store.events.of_run(run_id)
+    rows, calls = store.tasks.find(run_id=run_id), store.calls.find(run_id=run_id)
+    run = store.runs.last(id=run_id)
+    if run is None or not events:
+        return None
+    past = events if step is None else events[: max(step, 1)]
+    now = time.time() if step is None else past[-1].created_at
+    moves = [(event.created_at, event.body) for event in past if isinstance(event.body, Moved)]
+
+    def trail_of(task: int | None) -> Trail:
+        return Trail([move for _, move in moves if move.task == task])
+
+    view = RunView(
+        run=run,
+        events=events,
+        position=len(past),
+        is_live=step is None,
+        trail=trail_of(None),
+        seconds=working_seconds([(moment, move.target) for moment, move in moves if move.task is None], now),
+        usage=_usage([call for call in calls if call.created_at <= now]),
+        card=_standing_card(past, trail_of(None).state),
+    )
+    for row in rows:
+        if (trail := trail_of(row.number)).moves:
+            view.tasks.append(TaskView(row, trail, _attempts_so_far(row, trail)))
+    return view
+
+
+def _attempts_so_far(row: TaskRow, trail: Trail) -> list[Attempt]:
+    """A row holds each attempt as it ended. The moves tell which of its parts existed yet."""
+    attempts = []
+    for attempt in row.attempts:
+        moves = [move for move in trail.moves if move.attempt == attempt.number]
+        if not any(move.target == "checking" for move in moves):
+            break
+        finished = {move.source for move in moves if move.target in _CONCLUDED}
+        has_failed = any(move.target in ("diagnosing", "blocked") for move in moves)
+        parts = {
+            "execution": attempt.execution if "executing" in finished else None,
+            "review": attempt.review if "reviewing" in finished else None,
+            "problem": attempt.problem if has_failed else None,
+        }
+        attempts.append(attempt.model_copy(update=parts))
+    return attempts
+
+
+def _standing_card(past: list[Event], state: str | None) -> Card | None:
+    for event in reversed(past):
+        body = event.body
+        if isinstance(body, Say) and body.card.kind == _CARD_OF_STATE.get(state or ""):
+            return body.card
+        if isinstance(body, Moved) and body.task is None and is_working(body.target):
+            break
+    return None
+
+
+def _usage(calls: list[Call]) -> Usage:
+    costs = [call.cost_usd for call in calls if call.cost_usd is not None]
+    return Usage(
+        calls=len(calls),
+        input_tokens=sum(call.input_tokens for call in calls),
+        output_tokens=sum(call.output_tokens for call in calls),
+        cost_usd=sum(costs) if len(costs) == len(calls) else None,
+    )

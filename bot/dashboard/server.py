@@ -1,0 +1,61 @@
+"""`threadsheet dashboard`: the process."""
+
+import signal
+import socket
+import sys
+
+from waitress import create_server
+
+from agent.errors import SetupError
+from bot.dashboard.access import Access, is_loopback
+from bot.dashboard.app import create_app
+from bot.dashboard.source import Source
+from bot.dashboard.streams import MAX_STREAMS, Streams
+from bot.logs import configure_logs
+from bot.settings import Settings
+
+PAGE_THREADS = 6  # kept free of streams
+
+
+def serve_dashboard(settings: Settings, host: str, port: int) -> None:
+    token = settings.dashboard_token.get_secret_value() if settings.dashboard_token else None
+    if not (token or is_loopback(host)):
+        raise SetupError(
+            f"The dashboard shows users' data, so on {host} it needs a token. "
+            "Set THREADSHEET_DASHBOARD_TOKEN, or listen on 127.0.0.1.",
+            f"ダッシュボードには利用者のデータが表示されるため、{host} で公開するにはトークンが必要です。"
+            "THREADSHEET_DASHBOARD_TOKEN を設定するか、127.0.0.1 を指定してください。",
+        )
+    configure_logs(settings)
+    source, streams = Source(settings.data_dir), Streams()
+    source.open()  # a database that cannot be read is reported now, not in the browser
+
+    def stop(*_: object) -> None:
+        streams.close()
+        sys.exit()  # waitress catches this and waits for its threads
+
+    with _listen(host, port) as listener:
+        server = create_server(
+            create_app(source, Access(host, token), streams),
+            sockets=[listener],
+            threads=MAX_STREAMS + PAGE_THREADS,
+            channel_request_lookahead=1,  # lets a stream notice that its browser has gone
+            max_request_body_size=1024,
+            ident="Threadsheet",
+        )
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, stop)
+        name = f"[{host}]" if ":" in host else host
+        print(f"Dashboard: http://{name}:{listener.getsockname()[1]}/ (Ctrl-C stops it)", flush=True)
+        server.run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        reason = str(error.strerror).partition(" (while")[0]
+        raise SetupError(
+            f"The dashboard cannot listen on {host}, port {port}: {reason}. Choose another --port or --host.",
+            f"{host} のポート {port} で待ち受けできません（{reason}）。--port か --host を変えてください。",
+        ) from error
