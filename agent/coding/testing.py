@@ -39,7 +39,7 @@ def run_tests(sandbox: Sandbox, key: str, folder: Path, change: Change, cancel: 
 def _judge(execution: Execution, snapshot: str) -> PytestRun:
     crash = execution.crash
     counts = {value.name: value.value for value in execution.values if isinstance(value.value, int)}
-    output = "\n".join(filter(None, [execution.stdout, execution.stderr, crash and crash.message]))
+    output = "\n".join(filter(None, [execution.stdout, execution.stderr, crash.message if crash else ""]))
     run = PytestRun(
         snapshot=snapshot,
         outcome="could_not_run",

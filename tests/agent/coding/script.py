@@ -65,7 +65,7 @@ def two_rounds(openai):
 
     openai.always("ChangePlan", PLAN)
     openai.always("CodingStep", program)
-    openai.always("ChangeReview", lambda request: REJECT if "Tests: 1 failed" in request.text else APPROVE)
+    openai.always("ChangeReview", lambda request: REJECT if "\nTests: 1 failed" in request.text else APPROVE)
 
 
 def never_passes(openai):
