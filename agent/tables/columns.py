@@ -17,6 +17,9 @@ from agent.tables.shapes import Group, Mask, group_by_shape, mask, shape_of, spr
 
 ColumnKind = Literal["number", "date", "text", "id", "boolean"]
 
+_SERIAL = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z\d_-]{4,}")
+_PERIOD = re.compile(r"(?:19|20)\d\d\W?[QWH]\d|[QWH]\d\d?\W?(?:19|20)\d\d|^FY")
+_YEAR_1000 = -30_610_224_000 * 10**6  # earlier dates, such as 0001-01-01, stand for none
 _EXACT_DIGITS = 15  # what a float holds
 _EXCEL_DAYS = (25_569, 55_000)  # 1970 to 2050, as Excel counts days
 
@@ -49,6 +52,8 @@ def draft(name: str, text: pa.Array) -> Draft:
     values = kinds["number"] + kinds["date"]
     if values * 2 < len(sample) - kinds["marker"] or not (values or kinds["marker"] == len(sample)):
         return Draft(name, text, as_text(name, text, sample))
+    if (moments := iso_dates(text, sample)) is not None and not words.names_an_id(name):
+        return Draft(name, text, Typed(name, "date", moments))
     if kinds["date"] > kinds["number"] or _could_be_compact_dates(name, sample):
         groups = group_by_shape(text)
         dates = DateCells(groups, len(text))
@@ -61,6 +66,17 @@ def draft(name: str, text: pa.Array) -> Draft:
         if kinds["date"] > kinds["number"]:
             return Draft(name, text, as_text(name, text, sample), near_miss=words.names_a_date(name))
     return _draft_numbers(name, text, sample)
+
+
+def iso_dates(text: pa.Array, sample: list[str]) -> pa.Array | None:
+    """The quick way, for dates as programs write them."""
+    if not sample or not all(re.fullmatch(r"[12]\d{3}-\d\d-\d\d(?:[ T][\d:.]+)?", cell) for cell in sample):
+        return None
+    try:
+        moments = text.cast(pa.timestamp("us"))
+    except pa.ArrowInvalid:
+        return None
+    return moments if pc.min(moments.cast(pa.int64())).as_py() >= _YEAR_1000 else None
 
 
 def _draft_numbers(name: str, text: pa.Array, sample: list[str]) -> Draft:
@@ -76,13 +92,15 @@ def _draft_numbers(name: str, text: pa.Array, sample: list[str]) -> Draft:
     fitting = sum(len(group.rows) for group, _ in numbers.forms)
     if fitting and _few(text, unread, fitting, strict=words.names_an_id(name)):
         return Draft(name, text, numbers, markers)
-    if not fitting and all(
-        words.DASHES.fullmatch(cell) or cell in words.NULLS for cell in text.drop_null().unique().to_pylist()
-    ):
-        return Draft(name, text, numbers, markers)
+    if not fitting and not unread[mask(text.is_valid())].any() and not any(map(_could_be_label, sample)):
+        return Draft(name, text, numbers, markers)  # nothing but "--" and the like
     return Draft(
         name, text, as_text(name, text, sample), near_miss=fitting > 0 and not words.names_an_id(name)
     )
+
+
+def _could_be_label(marker: str) -> bool:
+    return marker not in words.NULLS and not re.fullmatch(r"[.…:]+|[-‐‑‒–—―−－]+", marker)
 
 
 def as_text(name: str, text: pa.Array, sample: list[str]) -> Typed:
@@ -90,15 +108,14 @@ def as_text(name: str, text: pa.Array, sample: list[str]) -> Typed:
         lower = pc.ascii_lower(text)
         if set(lower.unique().to_pylist()) <= {"true", "false"}:
             return Typed(name, "boolean", pc.equal(lower, "true"))
-    coded = sum(bool(re.search(r"\d", cell)) and len(cell) <= 64 for cell in sample) * 2 > len(sample)
-    serial = len(set(sample)) == len(sample) >= 20 and all(
-        re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z\d_-]{4,}", cell) for cell in sample
-    )
-    periods = all(
-        re.search(r"(?:19|20)\d\d\W?[QWH]\d|[QWH]\d\d?\W?(?:19|20)\d\d|^FY", cell) for cell in sample
-    )
-    is_id = (coded and words.names_an_id(name)) or (serial and not periods)
-    return Typed(name, "id" if is_id else "text", _without_nulls(text))
+    return Typed(name, "id" if is_text_id(name, sample) else "text", _without_nulls(text))
+
+
+def is_text_id(name: str, sample: list[str]) -> bool:
+    if words.names_an_id(name):
+        return sum(bool(re.search(r"\d", cell)) and " " not in cell for cell in sample) * 2 > len(sample)
+    unique = len(set(sample)) == len(sample) >= 20
+    return unique and all(_SERIAL.fullmatch(cell) and not _PERIOD.search(cell) for cell in sample)
 
 
 def _without_nulls(text: pa.Array) -> pa.Array:
@@ -125,13 +142,14 @@ def _few(text: pa.Array, unread: Mask, fitting: int, strict: bool) -> bool:
         return not len(strays)
     if len(strays) * 19 <= fitting:
         return True
-    distinct = strays.unique()
     # A word such as "pending" stands in for a value, while "A12" or "5+" is a value of another kind.
-    stand_ins = len(distinct) <= 3 and not any(
-        re.search(r"\d", cell) and cell[0] not in "<>" and kind_of(cell) != "date"
-        for cell in distinct.to_pylist()
-    )
-    return len(strays) * (3 if stand_ins else 9) <= fitting and (stand_ins or len(strays) == 1)
+    distinct = strays.unique()
+    stand_ins = len(distinct) <= 3 and all(map(_stands_in, distinct.to_pylist()))
+    return len(strays) * 3 <= fitting if stand_ins else len(strays) == 1 and fitting >= 9
+
+
+def _stands_in(cell: str) -> bool:
+    return not re.search(r"\d", cell) or bool(re.match(r"[<>~]|[a-z.]{3,} ", cell)) or kind_of(cell) == "date"
 
 
 def _could_be_compact_dates(name: str, sample: list[str]) -> bool:
@@ -149,15 +167,12 @@ def _could_be_compact_dates(name: str, sample: list[str]) -> bool:
 def _only_resemble_dates(name: str, sample: list[str]) -> bool:
     """Seasons (2010-11), versions and sort codes (10.11.12), and days without a year (Jan-05)."""
     seasons = [re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", cell) for cell in sample]
-    if len(set(sample)) > 1 and all(
-        found and int(found[2]) == (int(found[1]) + 1) % 100 for found in seasons
-    ):
+    several = len(set(sample)) > 1 or re.search(r"(?i)year|season|fy|年度", name)
+    if several and all(found and int(found[2]) == (int(found[1]) + 1) % 100 for found in seasons):
         return True
     if all(re.fullmatch(r"\D+-\d\d", cell) for cell in sample):
-        return (
-            len(set(sample)) > 2 * len({cell[:-2] for cell in sample})
-            and len({cell[:-2] for cell in sample}) < 4
-        )
+        months = len({cell[:-2] for cell in sample})
+        return months < 4 and len(set(sample)) > 2 * months
     return (
         words.names_an_id(name) and not words.names_a_date(name) and not any(":" in cell for cell in sample)
     )

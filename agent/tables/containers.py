@@ -130,7 +130,8 @@ def unzip(data: bytes, name: str, limits: ReadLimits, account: Account) -> list[
     if len(wanted) > _MOST_MEMBERS:
         raise InputError(
             f"{name} holds {len(wanted):,} files; the limit is {_MOST_MEMBERS}. Send only those you need.",
-            f"{name} には {len(wanted):,} 個のファイルがあり、上限の {_MOST_MEMBERS} 個を超えています。必要なものだけを送ってください。",
+            f"{name} には {len(wanted):,} 個のファイルがあり、上限の {_MOST_MEMBERS} 個を超えています。"
+            "必要なものだけを送ってください。",
         )
     if skipped := [base for base, member in files if (base, member) not in wanted]:
         listed = quoted(skipped)

@@ -1,7 +1,6 @@
 """A column of dates, and the order of their parts."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +13,6 @@ Moments = NDArray[np.datetime64]
 LAST_SHORT_YEAR = 49  # 49 is 2049 and 50 is 1950, as in Excel
 _MINUTE = 60_000_000  # microseconds
 _NOT_A_TIME = np.datetime64("NaT", "us")
-
-
-@dataclass(frozen=True)
-class Locale:
-    """Hints from the rest of the file, used only where a column's own cells leave a choice."""
-
-    order: Order | None = None
-    settled: bool = False  # an earlier column was already read in this order
 
 
 class DateCells:
@@ -54,9 +45,8 @@ class DateCells:
             for _, form in self.forms
         )
 
-    def likeliest_order(self, locale: Locale) -> Order | None:
-        if locale.settled and locale.order in self.readings:
-            return locale.order
+    def likeliest_order(self, local: Order | None) -> Order | None:
+        """Where the cells allow several. `local` is the order that the rest of the file suggests."""
         spans = {order: _days_spanned(moments) for order, moments in self.readings.items()}
         dotted = any(re.match(r"99?\.", group.shape) for group, _ in self.forms)
         twelve_hour = any(form.afternoon is not None for _, form in self.forms)
@@ -70,7 +60,7 @@ class DateCells:
             return (
                 3 * in_sequence
                 + 4.6 * (monthly and order != "year")
-                + 2.5 * (order == locale.order)
+                + 2.5 * (order == local)
                 + 2 * (spans[order] * 3 < max(spans.values()))
                 + 2 * (spans[order] <= max(366, min(spans.values()) * 3))
                 + {"month": 0.1 + twelve_hour - 4 * dotted, "year": -1.0}.get(order or "", 0)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -16,6 +16,7 @@ from agent.tables.aligned import split_aligned
 from agent.tables.dialect import NO_SEPARATOR, SAMPLE_ROWS, Dialect, sniff
 from agent.tables.grid import Grid, stack, transpose
 from agent.tables.kinds import Row
+from agent.tables.parallel import each_column
 from agent.tables.shapes import Ints
 
 _HEAD_BYTES = 1 << 18
@@ -132,12 +133,30 @@ def _with_arrow(
         ragged[row.number - 1] = row.text
         return "skip" if len(ragged) <= _MOST_RAGGED else "error"
 
+    table = _arrow_table(data, dialect, width, None) if len(widths) == 1 else None
+    if table is None and (table := _arrow_table(data, dialect, width, set_aside)) is None:
+        return None
+    joined = each_column(lambda column: column.combine_chunks(), table.columns, len(table))
+    usual = joined, np.full(len(table), width, np.int64)
+    if not ragged:
+        return usual
+    others = (next(dialect.reader(text), []) for text in ragged.values())
+    columns, all_widths = stack([usual, transpose(_within_limit(others, name, limits))])
+    is_ragged = np.zeros(len(all_widths), np.bool_)
+    is_ragged[list(ragged)] = True
+    order = np.where(is_ragged, len(table) + np.cumsum(is_ragged), np.cumsum(~is_ragged)) - 1
+    return [column.take(order) for column in columns], all_widths[order]
+
+
+def _arrow_table(
+    data: bytes, dialect: Dialect, width: int, set_aside: Callable[[arrow_csv.InvalidRow], str] | None
+) -> pa.Table | None:
     names = [str(index) for index in range(width)]
     try:
-        table = arrow_csv.read_csv(
+        return arrow_csv.read_csv(
             pa.BufferReader(data),
-            # Rows are numbered only when one thread reads them.
-            arrow_csv.ReadOptions(column_names=names, use_threads=False),
+            # Rows that are set aside have numbers only when one thread reads them.
+            arrow_csv.ReadOptions(column_names=names, use_threads=set_aside is None),
             arrow_csv.ParseOptions(
                 delimiter=dialect.separator,
                 quote_char=dialect.quote or False,
@@ -154,12 +173,3 @@ def _with_arrow(
         )
     except pa.ArrowInvalid:
         return None
-    usual = [column.combine_chunks() for column in table.columns], np.full(len(table), width, np.int64)
-    if not ragged:
-        return usual
-    others = (next(dialect.reader(text), []) for text in ragged.values())
-    columns, all_widths = stack([usual, transpose(_within_limit(others, name, limits))])
-    is_ragged = np.zeros(len(all_widths), np.bool_)
-    is_ragged[list(ragged)] = True
-    order = np.where(is_ragged, len(table) + np.cumsum(is_ragged), np.cumsum(~is_ragged)) - 1
-    return [column.take(order) for column in columns], all_widths[order]

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -23,7 +24,7 @@ class Dialect:
     separator: str
     quote: str | None = '"'
 
-    def reader(self, text: str) -> "csv.Reader":
+    def reader(self, text: str) -> Iterator[Row]:
         return csv.reader(
             io.StringIO(text, newline=""),
             delimiter=self.separator,

@@ -41,14 +41,24 @@ _FAMILIAR = {
     "cp950": "年月日期時間名稱品商銷售金額元數量計合縣市區台臺北高雄中國人性別男女價格單號地類型交易收支",
 }
 _ALPHABETS = {
-    "cp1252": ["àâçéèêëîïôùûüœ", "äöüßé", "áéíóúñü", "ãõáàâçéêíóôú", "åäöéü", "æøåé", "àèéìòù", "áðéíóúýþæö"],
+    "cp1252": [
+        "àâçéèêëîïôùûüœ",
+        "äöüßé",
+        "áéíóúñü",
+        "ãõáàâçéêíóôú",
+        "åäöéü",
+        "æøåé",
+        "àèéìòù",
+        "áðéíóú",
+        "þæö",
+    ],
     "cp1250": ["ąćęłńóśźż", "áčďéěíňóřšťúůýž", "áéíóöőúüű", "ăâîşţ", "čćđšž", "áäčďéíľĺňóôŕšťúýž"],
     "cp1254": ["çğıİöşüâ"],
     "cp1257": ["ąčęėįšųūž", "āčēģīķļņšūž", "äöõüšž"],
 }
 _SYMBOLS = "£€¥¢°±µ²§©®™«»‘’‚“”„–—…•·×½¼¾ºª´\xa0"
 _SYMBOLS_BEFORE_WORDS = "¿¡"
-_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp874", "koi8_r", "cp866"]
+_OTHER_SCRIPTS = ["cp1253", "cp1255", "cp1256", "cp874", "koi8_r", "cp866"]
 _NON_ASCII_WORD = re.compile(
     rb"[A-Za-z]{0,12}[\x80-\xff][\x40-\xff]{0,200}(?:(?<=[\x80-\xff])\d[\x81-\xfe]\d)?"
 )
@@ -84,7 +94,7 @@ def _label(encoding: str) -> str:
 def _known(encoding: str) -> str:
     try:
         b"a".decode(encoding, "replace")
-    except (LookupError, ValueError):
+    except (LookupError, ValueError):  # also codecs that are no encoding of text
         raise InputError(
             f'I do not know the encoding "{encoding}". Try UTF-8, Shift_JIS or Windows-1252.',
             f"文字コード「{encoding}」には対応していません。UTF-8 や Shift_JIS などを指定してください。",
@@ -171,7 +181,10 @@ def _cjk_score(sample: bytes, encoding: str) -> float:
     fitting = sum(count * _ordinariness(letter, encoding) for letter, count in found.items())
     # An accented letter and its neighbour decode as one ideograph in the middle of a Latin word.
     stranded = len(re.findall(r"[a-z][^\0-\x7f](?![^\0-\x7f])|(?<![^\0-\x7f])[^\0-\x7f][a-z]", text))
-    return (fitting - stranded) / max(1, found.total())
+    misplaced = len(
+        re.findall(r"(?<![ｳｶ-ﾄﾊ-ﾎ])ﾞ|(?<![ﾊ-ﾎ])ﾟ|(?<![ｦ-ﾟ])[ｧ-ｯ]|[｡｢､][ｧ-ｯﾞﾟ一-龥]|[ｦ-ﾟ][｡-､一-龥][ｦ-ﾟ]", text)
+    )  # in half-width kana
+    return (fitting - stranded - 3 * misplaced) / max(1, found.total())
 
 
 def _ordinariness(letter: str, encoding: str) -> float:
@@ -183,7 +196,7 @@ def _ordinariness(letter: str, encoding: str) -> float:
     if "ぁ" <= letter <= "ヿ":
         return 1.2 if japanese else 0.2
     if "ｦ" <= letter <= "ﾟ":
-        return 0.7 if japanese else 0
+        return (1.3 if letter in "ﾞﾟ" else 1) * (encoding == "cp932")
     if "\u3000" <= letter <= "〜" or "！" <= letter <= "～" or letter in "￥℃※△▲○●×…―−":
         return 1
     low, high = _EVERYDAY[encoding]
@@ -193,14 +206,12 @@ def _ordinariness(letter: str, encoding: str) -> float:
 
 
 def _other_script(sample: bytes) -> str | None:
-    from charset_normalizer import from_bytes  # slow to import, and seldom needed
-
     if not re.search(rb"[\x80-\xff]{3}", sample):
         return None
-    matches = from_bytes(sample, cp_isolation=_OTHER_SCRIPTS)
-    best = matches.best()
-    if best is None:
-        return None
-    # Cyrillic is by far the most common of these, so it wins unless another is clearly better.
-    close = (m for m in matches if m.chaos <= best.chaos + 0.02 and m.coherence >= best.coherence - 0.15)
-    return "cp1251" if any("cp1251" in match.could_be_from_charset for match in close) else best.encoding
+    cyrillic = re.findall("[а-яёіїє]", sample.decode("cp1251", "replace").lower())
+    if sum(letter in "аеиоуыэюяі" for letter in cyrillic) >= 0.33 * len(cyrillic):
+        return "cp1251"  # other scripts, misread as Cyrillic, are short of vowels
+    from charset_normalizer import from_bytes  # slow to import, and seldom needed
+
+    best = from_bytes(sample, cp_isolation=_OTHER_SCRIPTS).best()
+    return best.encoding if best else None

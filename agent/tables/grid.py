@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from agent.tables.kinds import Row
+from agent.tables.parallel import each_column
 from agent.tables.shapes import Ints, Mask, mask
 
 _PADDING = " \t\r\n\x0b\x0c\x00\x1a\xa0\u3000\u200b\u200e\u200f\ufeff"
@@ -27,7 +28,7 @@ class Grid:
 
     @classmethod
     def of(cls, raw: list[pa.Array], widths: Ints) -> "Grid":
-        columns = [_trim(column) for column in raw]
+        columns = each_column(_trim, raw, len(widths))
         padded = frozenset(
             index
             for index, (before, after) in enumerate(zip(raw, columns, strict=True))

@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
 
 from agent.tables import words
-from agent.tables.kinds import Pattern, Row, filled, has_values, kind_of
+from agent.tables.data_start import first_data_row, is_label_row, pattern_of_body
+from agent.tables.kinds import Pattern, Row, filled, has_values, is_comment, is_rule, kind_of
 
 SEARCHED_ROWS = 200
 _MOST_HEADER_ROWS = 8
-_UNIT = re.compile(r"[(\[（].*[)\]）]|[%‰°℃$€£¥円人件]\w?|[千万億]\w|[kcm]?[gm]|#\w.*")
+_UNIT = re.compile(r"[(\[（].*[)\]）]|[%‰°℃$€£¥円人件]\w?|[千万億]\w|[kcm]?[gm]|USD|EUR|JPY|#\w.*")
 
 
 @dataclass(frozen=True)
@@ -20,207 +20,126 @@ class Header:
 
 
 def find_header(rows: list[Row]) -> Header:
-    """Find where the data begins by its types, then look above it for the fullest row of labels."""
-    pattern = _pattern_of_body(rows)
-    first = _first_data_row(rows, pattern) if pattern.typed else None
+    """Find where the data begins, then look above it for the fullest row of labels."""
+    pattern = pattern_of_body(rows)
+    first = first_data_row(rows, pattern)
     if first is None:
         return _header_of_text(rows)
-    used = _used_columns(rows[first:])
-    above = [index for index in range(first) if _can_name(rows[index], used, pattern)]
-    if not above:
-        start = first
-        while start and filled(rows[start - 1]) > max(1, pattern.usual_fill / 2):
-            start -= 1
-        return Header([], start)
-    coverage = {index: _coverage(rows[index], used) for index in above}
-    fullest = [index for index in above if coverage[index] >= 0.8 * max(coverage.values())]
-    main = fullest[-1]
-    while main - 1 in fullest and not (_is_setting(rows[main - 1]) and len(used) <= 3):
-        main -= 1
-    return _with_neighbours(rows, main, first, used, pattern)
+    used = [index for index, cells in enumerate(zip(*rows[first : first + 50], strict=True)) if any(cells)]
+    return _Search(rows, first, pattern, used).header()
 
 
-def is_label_row(row: Row, pattern: Pattern) -> bool:
-    """Labels where the data has values, or a series of years or other steps across the columns."""
-    fitting, other = pattern.compare(row)
-    if other > fitting:
-        return True
-    numbers = [row[index] for index, kind in pattern.typed.items() if kind == kind_of(row[index]) == "number"]
-    if len(numbers) < fitting or not all(re.fullmatch(r"\d{1,8}", cell) for cell in numbers):
-        return False
-    values = [int(cell) for cell in numbers]
-    steps = {after - before for before, after in pairwise(values)}
-    if values and all(1900 <= value <= 2100 or 190001 <= value <= 210012 for value in values):
-        return len(values) > 1 or other > 0
-    return (len(values) >= 3 and len(steps) == 1 and steps != {0}) or (
-        other > 0 and other == fitting and 0 not in pattern.typed
-    )
+@dataclass(frozen=True)
+class _Search:
+    rows: list[Row]
+    first: int  # the first row that is surely data
+    pattern: Pattern
+    used: list[int]  # the columns that hold data
 
+    def header(self) -> Header:
+        main = self._main_row()
+        if main is None:
+            start = self.first
+            while start and self._could_be_data(self.rows[start - 1]):
+                start -= 1
+            return Header([], start)
+        chosen = [main]
+        for index in range(main + 1, min(self.first, main + _MOST_HEADER_ROWS)):
+            if not filled(self.rows[index]) or is_rule(self.rows[index]):
+                continue
+            if not self._continues(self.rows[index], [self.rows[at] for at in chosen]):
+                break
+            chosen.append(index)
+        while chosen[0] and len(chosen) < _MOST_HEADER_ROWS:
+            if not self._groups(self.rows[chosen[0] - 1], [self.rows[at] for at in chosen]):
+                break
+            chosen.insert(0, chosen[0] - 1)
+        return Header(chosen, chosen[-1] + 1)
 
-def _pattern_of_body(rows: list[Row]) -> Pattern:
-    fills = sorted(filled(row) for row in rows)
-    widest = fills[-2] if len(fills) > 1 and fills[-2] > 1 else fills[-1]
-    wide = [row for row in rows if filled(row) > widest / 2 and not row[0].startswith("# ")]
-    start = next((index for index, row in enumerate(wide) if has_values(row)), 0)
-    # Where there is a choice, the first row with values is left out: it may be a header of years.
-    return Pattern.of(wide[start + (len(wide) - start > 2) :])
+    def _could_be_data(self, row: Row) -> bool:
+        fitting, other = self.pattern.compare(row)
+        return fitting >= other and filled(row) > max(1, self.pattern.usual_fill / 2)
 
+    def _main_row(self) -> int | None:
+        candidates = [index for index in range(self.first) if self._can_name(self.rows[index])]
+        labelled = [index for index in candidates if is_label_row(self.rows[index], self.pattern)]
+        coverage = {
+            index: self._named(self.rows[index]) * (0.75 if is_comment(self.rows[index]) else 1)
+            for index in labelled or candidates
+        }
+        fullest = [index for index in coverage if coverage[index] >= 0.8 * max(coverage.values())]
+        if not fullest:
+            return None
+        main = fullest[-1]
+        while main - 1 in fullest and not (len(self.used) <= 3 and _is_setting(self.rows[main - 1])):
+            main -= 1
+        return main
 
-def _first_data_row(rows: list[Row], pattern: Pattern) -> int | None:
-    """The start of the first run of data that is more than a summary above the real table."""
-    runs: list[list[int]] = []
-    labelled: list[bool] = []
-    after_labels, previous_fill = False, 0
-    series_are_data = sum(is_label_row(row, pattern) for row in rows) > max(6, len(rows) / 2)
-    for index, row in enumerate(rows):
-        fitting, other = pattern.compare(row)
-        fill = filled(row)
-        labels = other > fitting or (not series_are_data and is_label_row(row, pattern))
-        if (
-            labels
-            and fitting
-            and (runs or after_labels)
-            and _has_like_neighbour(rows, index, pattern, after_labels)
-        ):
-            labels = other > fitting
-        if labels and fill > pattern.usual_fill / 2 and (not runs or fill > previous_fill):
-            after_labels = True
-        elif (
-            fitting > other
-            and not row[0].startswith("# ")
-            and (runs or after_labels or fill * 2 > pattern.usual_fill)
-        ):
-            if after_labels or not runs:
-                runs.append([])
-                labelled.append(after_labels)
-            runs[-1].append(index)
-            after_labels = False
-        previous_fill = fill
-    if not runs:
-        return None
-    sizes = [sum(filled(rows[index]) for index in run) for run in runs]
-    widths = [max(filled(rows[index]) for index in run) for run in runs]
-    largest = sizes.index(max(sizes))
-    for run, size, width, has_labels in zip(runs, sizes, widths, labelled, strict=True):
-        as_wide = width >= 0.8 * widths[largest]
-        if size == max(sizes) or (has_labels and (size * 2 > max(sizes) or (as_wide and len(run) > 1))):
-            return run[0]
-    return None
+    def _named(self, row: Row) -> int:
+        return sum(bool(row[index]) for index in self.used)
 
+    def _can_name(self, row: Row) -> bool:
+        if is_rule(row) or (self.pattern.compare(row)[0] and not is_label_row(row, self.pattern)):
+            return False
+        if filled(row) == 1 and len(self.used) > 1:  # a title, unless it heads one of two columns
+            return len(self.used) == 2 and self._named(row) == 1 and not _is_setting(row)
+        reaches_across = any(row[index] for index in self.used[(len(self.used) + 1) // 2 :])
+        return self._named(row) * 2 > len(self.used) or (reaches_across and self._named(row) > 1)
 
-def _has_like_neighbour(rows: list[Row], index: int, pattern: Pattern, after_labels: bool) -> bool:
-    """Whether a row of steps (1, 2, 3) is just data: it follows data, or a header that is complete."""
-    above = rows[index - 1]
-    if after_labels:
-        names = [above[column] for column in pattern.typed]
-        return all(names) and len(set(names)) == len(names)
-    return filled(above) * 2 > filled(rows[index])
+    def _continues(self, row: Row, header: list[Row]) -> bool:
+        """Whether a row between the header and the first values holds sub-headings or units."""
+        typed, first_column = self.pattern.typed, self.used[0]
+        labels = [row[index] for index in typed if kind_of(row[index]) not in ("blank", "marker")]
+        if not labels or (self.pattern.compare(row)[0] and not is_label_row(row, self.pattern)):
+            return False
+        if filled(row) == 1 and row[first_column] and len(self.used) > 1:
+            return len(header) > 1  # the name of the first column, or else the heading of a section
+        return (
+            not row[first_column]
+            or _is_incomplete(header, self.used[1:])
+            or (len(set(labels)) > 1 and len(labels) >= min(3, len(typed)))
+            or all(_UNIT.fullmatch(label) for label in labels)
+        )
 
-
-def _used_columns(rows: list[Row]) -> list[int]:
-    return [index for index, cells in enumerate(zip(*rows[:50], strict=True)) if any(cells)]
-
-
-def _coverage(row: Row, used: list[int]) -> float:
-    named = sum(bool(row[index]) for index in used)
-    return named * (0.75 if row[0].startswith("# ") else 1)
-
-
-def _can_name(row: Row, used: list[int], pattern: Pattern) -> bool:
-    named = sum(bool(row[index]) for index in used)
-    if _is_rule(row) or (pattern.compare(row)[0] and not is_label_row(row, pattern)):
-        return False
-    if filled(row) == 1 and len(used) > 1:  # a title, unless it heads one of two columns
-        return len(used) == 2 and named == 1 and not _is_setting(row) and not row[0].startswith("#")
-    return named * 3 >= len(used) or named > 2
-
-
-def _is_rule(row: Row) -> bool:
-    return bool(re.fullmatch(r"[-=+:_]{3,}", "".join(row)))
+    def _groups(self, row: Row, header: list[Row]) -> bool:
+        """Whether the row above the header names groups of its columns, rather than being a title."""
+        places = [index for index, cell in enumerate(row) if cell]
+        if not places or is_rule(row) or _is_setting(row):
+            return False
+        left, incomplete = self.used[0], _is_incomplete(header, self.used)
+        if len(places) == 1:
+            return incomplete and left < places[0] < self.used[-1] and len(row[places[0]]) <= 30
+        if places == [left, left + 1] and len(self.used) > 3:  # a name and its value, most likely
+            return not header[0][left] and _is_incomplete(header, self.used[1:])
+        return incomplete or not (row[left] or has_values(row))
 
 
 def _is_setting(row: Row) -> bool:
-    """Such as "Account:, Savings" above the table."""
-    cells = [cell for cell in row if cell]
-    return bool(cells) and (
-        bool(re.search(r"[:：]( |$)|：", cells[0])) or bool(words.NOTE.match(words.plain(cells[0])))
-    )
+    """Such as "Account:, Savings" or a comment, above the table."""
+    first = words.plain(next((cell for cell in row if cell), ""))
+    return bool(re.search(r":(?!\d)", first) or words.NOTE.match(first))
 
 
-def _is_incomplete(rows: list[Row], used: list[int]) -> bool:
-    names = [tuple(row[index] for row in rows) for index in used]
+def _is_incomplete(header: list[Row], columns: list[int]) -> bool:
+    names = [tuple(row[index] for row in header) for index in columns]
     return len(set(names)) < len(names) or not all(any(name) for name in names)
-
-
-def _with_neighbours(rows: list[Row], main: int, first: int, used: list[int], pattern: Pattern) -> Header:
-    chosen = [main]
-    for index in range(main + 1, min(first, main + _MOST_HEADER_ROWS)):
-        if not filled(rows[index]) or _is_rule(rows[index]):
-            continue
-        if not _continues(rows[index], [rows[at] for at in chosen], used, pattern):
-            break
-        chosen.append(index)
-    while chosen[0] and len(chosen) < _MOST_HEADER_ROWS:
-        if not _groups(rows[chosen[0] - 1], [rows[at] for at in chosen], used):
-            break
-        chosen.insert(0, chosen[0] - 1)
-    return Header(chosen, chosen[-1] + 1)
-
-
-def _continues(row: Row, header: list[Row], used: list[int], pattern: Pattern) -> bool:
-    """Whether a row between the header and the first values holds sub-headings or units."""
-    labels = [row[index] for index in pattern.typed if kind_of(row[index]) not in ("blank", "marker")]
-    if not labels or (filled(row) == 1 and row[used[0]] and len(used) > 1):
-        return False
-    if pattern.compare(row)[0] and not is_label_row(row, pattern):
-        return False
-    return (
-        not row[used[0]]
-        or _is_incomplete(header, used[1:])
-        or len(set(labels)) == len(pattern.typed) > 1
-        or len(set(labels)) > 2
-        or all(_UNIT.fullmatch(label) for label in labels)
-    )
-
-
-def _groups(row: Row, header: list[Row], used: list[int]) -> bool:
-    """Whether the row above the header names groups of its columns, rather than being a title."""
-    cells = [cell for cell in row if cell]
-    if not cells or _is_rule(row) or _is_setting(row):
-        return False
-    if len(cells) == 1:
-        column = row.index(cells[0])
-        return column > used[0] and len(cells[0]) <= 30 and _is_incomplete(header, used) and column < used[-1]
-    if row[used[0]] and len(cells) == 2 and row[used[0] + 1] and len(used) > 3:  # a name and its value
-        return not header[0][used[0]] and _is_incomplete(header, used[1:])
-    return _is_incomplete(header, used) or not (row[used[0]] or has_values(row))
 
 
 def _header_of_text(rows: list[Row]) -> Header:
     """With no numbers or dates to go by: the first row that is about as full as the table."""
-    fills = [0 if _is_rule(row) or row[0].startswith("# ") else filled(row) for row in rows]
-    usual = max(
-        Counter(fill for fill in fills if fill).most_common(),
-        key=lambda pair: pair[0] * pair[1],
-        default=(0,),
-    )[0]
-    wide = [
-        index
-        for index, fill in enumerate(fills)
-        if fill >= 0.7 * usual or (fill and fill == usual - 1 and not rows[index][0])
-    ]
+    fills = [0 if is_rule(row) or is_comment(row) else filled(row) for row in rows]
+    counts = Counter(fills)
+    usual = max(counts, key=lambda fill: fill * counts[fill])
+    wide = [index for index, fill in enumerate(fills) if fill + (fill and not rows[index][0]) >= 0.7 * usual]
     main = wide[0]
-    # A few wide rows set off by a blank line are a preamble.
+    # A few rows set off by a blank line are a preamble, if the table then goes on unbroken.
     gap = next((index for index in wide[1:6] if not filled(rows[index - 1])), None)
-    if gap and all(fills[gap : gap + 10]) and len(rows) - gap > 2 * gap:
-        settings = usual > 1 and all(
-            _is_setting(rows[index]) or fills[index] < usual for index in wide if index < gap
-        )
-        main = gap if settings or (usual == 1 and gap == wide[1]) else main
+    if gap and all(fills[gap : gap + 10]) and len(rows) > gap + 2:
+        preamble = [index for index in wide if index < gap]
+        if all(_is_setting(rows[index]) or fills[index] < max(2, usual) for index in preamble):
+            main = gap if usual > 1 or len(preamble) == 1 else main
     below = [row for row in rows[main + 1 :] if row != rows[main]]
-    recurring = sum(
-        bool(cell) and any(row[index] == cell for row in below) for index, cell in enumerate(rows[main])
-    )
+    recurring = sum(any(row[at] == cell for row in below) for at, cell in enumerate(rows[main]) if cell)
     return Header([], main) if recurring * 2 > fills[main] else Header([main], main + 1)
 
 
@@ -233,4 +152,7 @@ def column_names(header: list[Row], width: int) -> list[str]:
             spans = any(lower[index] and lower[index - 1] for lower in rows[level + 1 :])
             if not row[index] and spans and not starts_group:
                 row[index] = row[index - 1]
-    return [" ".join(dict.fromkeys(row[index] for row in rows if row[index])) for index in range(width)]
+    parts = (
+        [row[at] for row in rows if row[at] and not words.DASHES.fullmatch(row[at])] for at in range(width)
+    )
+    return [" ".join(dict.fromkeys(part)) for part in parts]

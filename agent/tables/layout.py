@@ -127,8 +127,10 @@ def _report_ragged(body: Grid, header_width: int, account: Account) -> None:
         count, where = int(longer.sum()), row_list(body.numbers[longer].tolist())
         account.warn(
             f"More cells than the header has names in {plural(count, 'row')} ({where.en}). If a value holds "
-            "an unquoted separator, the cells after it are in the wrong columns; quote it and send the file again.",
-            f"見出しより列の多い行が {count:,} 行あります（{where.ja}）。値の中に区切り文字があると以降の列がずれます。"
+            "an unquoted separator, the cells after it are in the wrong columns; "
+            "quote it and send the file again.",
+            f"見出しより列の多い行が {count:,} 行あります（{where.ja}）。"
+            "値の中に区切り文字があると以降の列がずれます。"
             "その場合は値を引用符で囲んで送り直してください。",
         )
     shorter = body.widths < min(header_width, len(body.columns))

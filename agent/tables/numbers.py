@@ -24,9 +24,11 @@ _CURRENCY = (
 _MEASURES = r"[%‰]|[千万億]?円|百万円|[千万]?人|[元원件個台回点株枚泊口]|°[CF]?|k?g|[kcm]m|ml|kWh|pcs"
 _MINUS = "-−–‐▲△"
 _NUMBER = re.compile(
-    rf"'?(?P<sign>[+{re.escape(_MINUS)}])? ?(?P<before>{_CURRENCY}|%)? ?(?P<open>\()? ?(?P<inner>{_CURRENCY})? ?"
+    rf"'?(?P<sign>[+{re.escape(_MINUS)}])? ?(?P<before>{_CURRENCY}"
+    rf"|%)? ?(?P<open>\()? ?(?P<inner>{_CURRENCY})? ?"
     rf"(?P<late>[+{re.escape(_MINUS)}])? ?(?P<body>[.,]?9(?:[9.,' ’]*9)?\.?)(?P<power>[eE][+-]?9{{1,3}})?"
-    rf"(?:[.,]-)?(?P<scale>[kKMB万億])?? ?(?P<after>{_CURRENCY}|{_MEASURES})? ?(?(open)\) ?(?P<last>{_CURRENCY}|%)?)"
+    rf"(?:[.,]-)?(?P<scale>[kKMB万億])?? ?(?P<after>{_CURRENCY}"
+    rf"|{_MEASURES})? ?(?(open)\) ?(?P<last>{_CURRENCY}|%)?)"
     r"(?P<tail>-|\+| ?(?:CR|DR|Cr|Dr))?(?P<flag> ?[*†]+| ?[)\]]| [bdeprsu]{1,2}| ?[(\[][a-z][)\]])?"
 )
 _BODY = {
@@ -113,14 +115,12 @@ class NumberCells:
     @property
     def looks_grouped(self) -> bool:
         """987 beside 12.500: whatever writes the first without decimals would not pad the second."""
-        bare = any(form.places["point"] and "." not in group.shape and "," not in group.shape
-                   and group.pick(form.places["point"][:1]).max() > ord("0")
-                   for group, form in self.forms if len(form.places) == 2)  # fmt: skip
-        padded = any(
-            (group.pick(form.places["point"][-1:]) == ord("0")).any()
-            for group, form in self.forms
-            if form.separator
-        )
+        bare = padded = False
+        for group, form in self.forms:
+            if form.separator:
+                padded |= bool((group.pick(form.places["point"][-1:]) == ord("0")).any())
+            elif re.fullmatch(r"[^9.,]*9{1,3}[^9.,]*", group.shape):
+                bare |= bool(group.pick(form.places["point"]).max() > ord("0"))
         return bare and padded
 
     def read(self, mark: Mark) -> Floats:

@@ -11,6 +11,7 @@ from agent.models import Column, Frequent, Phrase, ReadOptions, Table
 from agent.tables import cautions
 from agent.tables.account import Omitted, plural
 from agent.tables.columns import Typed
+from agent.tables.parallel import each_column
 from agent.tables.reading import Reading
 
 _FREQUENT = 12
@@ -21,7 +22,7 @@ _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 
 def profile(reading: Reading, source: str, options: ReadOptions, file: str) -> Table:
     account = reading.account.copy()
-    columns = [_column(column) for column in reading.columns]
+    columns = each_column(_column, reading.columns, reading.rows)
     dated = next(
         (
             typed

@@ -106,17 +106,7 @@ class _Reader:
             )
             found = reader._grid(grid, sheet if several else formats.stem(name), "", own)
             readings += [replace(reading, sheet=sheet) for reading in found]
-        # A cover sheet of prose must not become the first table.
-        return sorted(
-            readings,
-            key=lambda reading: (
-                sum(column.values.null_count < reading.rows for column in reading.columns) < 2
-                and all(
-                    column.kind == "text" or column.values.null_count == reading.rows
-                    for column in reading.columns
-                )
-            ),
-        )
+        return readings
 
     def _text(self, data: bytes, name: str, account: Account) -> list[Reading]:
         text, encoding = to_utf8(data, name, self.options.encoding, account)
@@ -148,7 +138,7 @@ class _Reader:
         return self._grid(grid, title, separator, account)
 
     def _grid(self, grid: Grid, title: str, separator: str, account: Account) -> list[Reading]:
-        readings = []
+        readings: list[Reading] = []
         for block in find_blocks(grid, self.options.header_row, account):
             if readings and len(block.body):
                 where = row_list(block.body.numbers[[0]].tolist())

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,7 +11,7 @@ from agent.errors import InputError
 from agent.models import ReadLimits
 from agent.tables import refusals
 from agent.tables.account import Account, quoted
-from agent.tables.columns import Typed, as_number, as_text
+from agent.tables.columns import Typed, as_number, is_text_id, iso_dates
 from agent.tables.grid import Grid, cell_text, transpose
 from agent.tables.kinds import Row
 from agent.tables.layout import distinct_names
@@ -124,14 +123,13 @@ def _plain(name: str, values: pa.Array, account: Account) -> Typed:
     if pa.types.is_boolean(kind) and not values.null_count:
         return Typed(name, "boolean", values)
     if kind in (pa.string(), pa.large_string(), pa.string_view(), pa.bool_()):
-        text = values.cast(pa.string())
-    else:
-        text = pa.array(
-            [None if cell is None else cell_text(cell) for cell in values.to_pylist()], pa.string()
-        )
+        return _from_text(name, values.cast(pa.string()))
+    cells = [None if cell is None else cell_text(cell) for cell in values.to_pylist()]
+    return Typed(name, "text", pa.array(cells, pa.string()))
+
+
+def _from_text(name: str, text: pa.Array) -> Typed:
     sample = spread(text)
-    return (
-        replace(as_text(name, text, sample), values=text)
-        if any(cell.lower() not in ("true", "false") for cell in sample)
-        else Typed(name, "text", text)
-    )
+    if (moments := iso_dates(text, sample)) is not None:
+        return Typed(name, "date", moments)
+    return Typed(name, "id" if is_text_id(name, sample) else "text", text)

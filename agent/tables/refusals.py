@@ -4,6 +4,7 @@ from pathlib import Path
 
 from agent.errors import InputError
 from agent.models import ReadLimits
+from agent.tables.account import plural
 
 MB = 1024 * 1024
 
@@ -46,9 +47,10 @@ def out_of_memory(name: str, limits: ReadLimits) -> InputError:
 
 def too_slow(name: str, limits: ReadLimits) -> InputError:
     return InputError(
-        f"Reading {name} took longer than the limit of {limits.seconds} seconds. "
+        f"Reading {name} took longer than the limit of {plural(limits.seconds, 'second')}. "
         "Save it as CSV, or send fewer rows.",
-        f"{name} の読み込みが上限の {limits.seconds} 秒を超えました。CSV で保存するか、行を減らしてください。",
+        f"{name} の読み込みが上限の {limits.seconds} 秒を超えました。CSV で保存するか、"
+        "行を減らしてください。",
     )
 
 
@@ -95,5 +97,6 @@ def broken_quote(name: str, line: int) -> InputError:
     return InputError(
         f"{name} has broken quoting: the quote that opens on line {line:,} is not closed. "
         "Close or remove it and send the file again.",
-        f"{name} の {line:,} 行目で始まる引用符が閉じられていません。閉じるか削除して、もう一度送ってください。",
+        f"{name} の {line:,} 行目で始まる引用符が閉じられていません。閉じるか削除して、"
+        "もう一度送ってください。",
     )

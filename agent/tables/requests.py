@@ -56,17 +56,20 @@ _SHEET_NAME = [
     r"^(シート\d+)を(?:使|読)",
 ]
 _NOT_A_NAME = re.compile(
-    r"same|other|whole|entire|full|attached|right|correct|wrong|next|last|previous|new|google|excel|instead"
+    r"same|balance|other|whole|entire|full|attached|right|correct|wrong|next|last|previous|new|google|excel"
+    r"|instead"
     r"|please|[こそあど]の?|別|他|次|前|最後|同じ|全|全部|全て|すべて|各|両方|スプレッド",
     re.IGNORECASE,
 )
 _SEP = r"[-/. ]"
 _DATE_ORDERS = {
-    "year": rf"\byear[- ]first\b|\by{{2,4}}{_SEP}mm?{_SEP}dd?\b|\bymd\b|year[-/]month[-/]day|年/?月/?日の?順|年が先",
-    "day": rf"\bday[- ]?first\b|\bdd?{_SEP}mm?\b|\bdmy\b|day[-/]month|day (?:comes first|before (?:the )?month)"
-    r"|(?:european|british|uk)(?:[- ]style)? (?:date|format)|日/?月/?年|日/月|日が先",
-    "month": rf"\bmonth[- ]?first\b|\bmm?{_SEP}dd?\b|\bmdy\b|month[-/]day|month (?:comes first|before (?:the )?day)"
-    r"|(?:american|\bus)(?:[- ]style)? (?:date|format)|月/?日/?年|月/日|月が先",
+    "year": rf"\byear[- ]first\b|\by{{2,4}}{_SEP}mm?{_SEP}dd?\b|\bymd\b|year[-/]month[-/]day"
+    r"|年/?月/?日の?順|年が先",
+    "day": rf"\bday[- ]?first\b|\bdd?{_SEP}mm?\b|\bdmy\b|day[-/]month|day comes first"
+    r"|day before (?:the )?month|(?:european|british|uk)(?:[- ]style)? (?:date|format)"
+    r"|日/?月/?年|日/月|日が先",
+    "month": rf"\bmonth[- ]?first\b|\bmm?{_SEP}dd?\b|\bmdy\b|month[-/]day|month comes first"
+    r"|month before (?:the )?day|(?:american|\bus)(?:[- ]style)? (?:date|format)|月/?日/?年|月/日|月が先",
 }
 _ABOUT_DATES = r"\bdates?\b|日付|^\W*(?:(?:it is|it's|they are|use) )?\S+(?: first)?$"
 _MARKS = {
@@ -86,10 +89,12 @@ _ENCODINGS = {
 }
 # Wishes about what is shown or written are feedback on the plan, whatever formats they mention.
 _ABOUT_OUTPUT = re.compile(
-    r"\b(?:show|display|print|plot|chart|graph|axis|label|write|export|output|report|round|sort|group|format the"
+    r"\b(?:show|display|print|plot|chart|graph|axis|label|write|export|output|report|round|sort|group"
+    r"|format the"
     r"|why|what|which|how)\b|表示|出力|グラフ|軸|レポート|書き出|保存して|なぜ|ですか",
     re.IGNORECASE,
 )
+_NAMED = re.compile(rf"(?i)[\"“「].*?[\"”」]|{_USE} (?:the )?(?:{_SHEET} \w+$|\w+ {_SHEET}$)")
 _DENIED = re.compile(
     r"\b(?:not|isn't|aren't|don't|instead of|rather than)\b.*|.*(?:ではなく|じゃなく)て?", re.I
 )
@@ -100,8 +105,10 @@ def parse_reading_request(text: str) -> ReadOptions | None:
     found: dict[str, str | int] = {}
     plain = re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFKC", text[:2000])).replace("’", "'")
     for sentence in re.split(r"[.!?](?:\s|$)|[。\n;]", plain):
+        if re.match(r"(?i) ?(?:is|are|was|were|does|do you|did)\b", sentence):
+            continue  # a question
         for clause in re.split(r", |、| and (?=the |use |dates? |it)| but ", sentence):
-            if not _ABOUT_OUTPUT.search(re.sub(r"[\"“「].*?[\"”」]", "", clause)):
+            if not _ABOUT_OUTPUT.search(_NAMED.sub("", clause)):
                 found |= _read_clause(clause.strip())
     return ReadOptions.model_validate(found) if found else None
 
@@ -140,7 +147,7 @@ def _sheet(clause: str) -> str | None:
 
 
 def _date_order(clause: str) -> str | None:
-    if not re.search(_ABOUT_DATES, clause):
+    if not re.search(_ABOUT_DATES, clause) or re.search(r"\b(?:by|per|each) (?:day|month|year)", clause):
         return None
     spaced = re.sub(r"([a-z/]+)", r" \1 ", clause).replace("  ", " ")  # Japanese has no word breaks
     orders = (
@@ -160,7 +167,8 @@ def _decimal(clause: str) -> str | None:
         ):
             return mark
         if re.search(
-            rf"{role}thousands|thousands? separator is (?:a |the )?{en}|{ja}[はが]桁区切り|桁区切り[はが]{ja}",
+            rf"{role}thousands|thousands? separator is (?:a |the )?{en}|{ja}[はが]桁区切り"
+            rf"|桁区切り[はが]{ja}",
             clause,
         ):
             return other
@@ -170,7 +178,7 @@ def _decimal(clause: str) -> str | None:
 def _encoding(clause: str) -> str | None:
     for pattern, encoding in _ENCODINGS.items():
         name = rf"(?:{pattern})(?![a-z\d])"
-        cue = r"\b(?:is|it's|as|in|use|try|encoding:?|encoded|with) |^|文字コード[はが:]? ?|エンコード[はが:]? ?|は ?"
+        cue = r"\b(?:is|it's|as|in|use|try|encoding:?|encoded|with) |^|(?:コード[が:]?|は) ?"
         if re.search(rf"(?:{cue}){name}(?: encod\w+| please| instead| ?で.*| ?として.*| ?だ.*)?$", clause):
             return encoding
     return None

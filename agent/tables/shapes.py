@@ -55,7 +55,8 @@ class Group:
 
     def integers(self, span: tuple[int, int]) -> Ints:
         digits = self.pick(range(*span)).astype(np.int64) - ord("0")
-        return digits @ 10 ** np.arange(digits.shape[1] - 1, -1, -1)
+        numbers: Ints = digits @ 10 ** np.arange(digits.shape[1] - 1, -1, -1)
+        return numbers
 
 
 def group_by_shape(values: pa.Array) -> list[Group]:

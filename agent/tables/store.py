@@ -3,12 +3,14 @@
 import pyarrow as pa
 
 from agent.models import Table
+from agent.tables.parallel import THREADS
 from agent.tables.profile import profile
 from agent.tables.reading import read_tables
 from agent.tables.wire import Request
 
 
 def read_and_store(request: Request) -> list[Table]:
+    pa.set_cpu_count(min(THREADS, pa.cpu_count()))  # each thread's stack counts against the memory cap
     tables = []
     for number, reading in enumerate(
         read_tables(request.path, request.name, request.options, request.limits)

@@ -9,13 +9,15 @@ NULLS = ["NULL", "null", "(null)", "NaN", "nan", "NaT", "<NA>", "#N/A", "N/A", "
 DASHES = re.compile(r"[-‐‑‒–—―−ー─]+")
 _MARKER = re.compile(
     r"[-‐‑‒–—―−ー─.・·*?/:_×x#]+|[-–—]+ ?%|n[./]? ?[adrms]\.?|null|none|nil|na[nt]|<na>|\\n|#[a-z/0]+[!?]?"
-    r"|[(\[](?:[a-z]|na|n/a|null|blank|empty|not set|-)[)\]]|missing|unknown|undefined|tb[acd]|k\. ?a\.|s/[do]"
+    r"|[(\[](?:[a-z]|na|n/a|null|blank|empty|not set|-)[)\]]|missing|unknown|undefined|tb[acd]|k\. ?a\."
+    r"|s/[do]"
     r"|not (?:available|applicable|reported)|no data|suppressed|0000-00-00(?: 00:00:00)?"
     r"|不明|不詳|なし|無し|該当なし|欠測|欠損|未定|未回答|無回答|不検出|秘匿|非公表|非公開|无|없음"
 )
 
 _TOTAL = (
-    r"totals?|totale[ns]?|totaal|totalt|totaux|totais|totales|sum|summe|summa|suma|soma|somme|gesamt|insgesamt"
+    r"totals?|totale[ns]?|totaal|totalt|totaux|totais|totales|sum|summe|summa|suma|soma|somme|gesamt"
+    r"|insgesamt"
     r"|zusammen|i alt|yhteensä|razem|ogółem|celkem|spolu|összesen|toplam|ukupno|итого|всего|разом|σύνολο"
     r"|jumlah|tổng(?: cộng)?|รวม|المجموع|الإجمالي|סה\"כ|計|计|계|総数|总数|總數|全体|전체"
 )
@@ -31,36 +33,45 @@ TOTAL_WITHIN = re.compile(
     rf"^(?:{_TOTAL}|{_CERTAIN_TOTAL})(?:\W|$)|(?:^|\W)(?:{_TOTAL}|{_CERTAIN_TOTAL})$|[合総小總]計|[合总小]计"
     r"|(?<![時設会統家生推余温度力圧量])計$|합계|소계"
 )
+_AVERAGE = r"average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|(?:全国|全体|総)?平均値?|평균"
+AVERAGE = re.compile(_AVERAGE)
 # Labels of a row that sums up the others, though they are no word for a total.
 SUMMARY = re.compile(
-    r"all(?: \w+){0,2}|overall|nationwide|national|average|avg|mean|durchschnitt|mittelwert|moyenne|promedio"
-    r"|ensemble|全国|全國|전국|平均値?|평균|全国平均|(?:opening|closing|ending|beginning|starting) balance.*"
-    r"|(?:anfangs|end)saldo|(?:alter |neuer )?kontostand.*|(?:前月|前期|次月|次期)?繰越"
+    rf"{_AVERAGE}|all(?: \w+){{0,2}}|overall|nationwide|national|ensemble|全国|全國|전국"
+    r"|(?:opening|closing|ending|beginning|starting) balance.*|(?:anfangs|end)saldo"
+    r"|(?:alter |neuer )?kontostand.*|(?:前月|前期|次月|次期)?繰越"
 )
 # The same words loosely, as a pattern that Arrow can run over whole columns.
 TOTAL_HINT = rf"(?i){_TOTAL}|{_CERTAIN_TOTAL}|합 +계"
 
 NOTE = re.compile(
-    r"[*※†‡©#＊]|\(?(?:\d{1,2}|[a-z])\) ?\D|\[\w{1,8}\]|\d{1,2}[./] ?[^\d\s]|[(\[【]?(?:注|備考|出典|出所|資料|単位"
-    r"|备注|说明|数据来源|资料来源|주\W|자료|출처)|(?:foot)?notes?\b|(?:data )?sources?\b|quelle\b|fuente\b|fonte\b"
-    r"|nota\b|anmerkung|hinweis|copyright|disclaimer|confidential|generated\b|exported\b|downloaded\b|printed\b"
-    r"|created (?:on|by|at)|last updated|end of\b|page \d|\(?\d+ (?:rows?|records?)\b|https?://|以上$"
+    r"[*※†‡©#]|\(?(?:\d{1,2}|[a-z])\) ?\D|\[\w{1,8}\]|\d{1,2}[./] [^\d\s]"
+    r"|[(\[【]?(?:注|備考|出典|出所|資料|単位|备注|说明|数据来源|资料来源|주|자료|출처)(?:\W|\d|$)"
+    r"|(?:(?:foot)?notes?|(?:data )?sources?|quellen?|fuentes?|fonte|notas?|anmerkung(?:en)?|hinweise?)"
+    r"(?: ?[:.(\d-]|$)|copyright|disclaimer|confidential|(?:generated|exported|downloaded|printed|created)"
+    r"(?::| on| by| at| from| \d)|last updated|end of (?:report|file|data|statement)|page \d"
+    r"|\(?\d+ (?:rows?|records?)\b|https?://|以上$"
 )
 
 _ID_ENDING = re.compile(
-    r"(?:^| )(?:id|ids|uid|uuid|guid|code|cd|key|no|nr|num|number|nummer|numéro|número|ref|reference|zip|zipcode"
-    r"|postcode|plz|fips|sku|isbn|ean|upc|jan code|phone|tel|fax|serial|account|acct|konto|iban|cusip|version)$"
+    r"(?:^| )(?:id|ids|uid|uuid|guid|code|cd|key|no|nr|num|number|nummer|numéro|número|ref|reference|zip"
+    r"|zipcode"
+    r"|postcode|plz|fips|sku|isbn|ean|upc|jan code|phone|tel|fax|serial|account|acct|konto|iban|cusip"
+    r"|version)$"
     r"|^(?:id|código|code) |(?:user|customer|order|product|item|row|record|emp|store)id$|#$"
     r"|(?:番号|コード|郵便|電話|品番|型番|連番|编号|代码|单号|序号|編號|代碼|번호|코드|[^a-z](?:id|no|cd))$"
 )
 _MEASURE = re.compile(
-    r"\b(?:amount|amt|price|cost|total|sum|sales|revenue|balance|qty|quantity|count|value|fee|score|rate|salary"
+    r"\b(?:amount|amt|price|cost|total|sum|sales|revenue|balance|qty|quantity|count|value|fee|score|rate"
+    r"|salary"
     r"|population|income|profit|debit|credit|(?:number|no|num) of|per|betrag|montant|importe)\b"
     r"|金額|金额|残高|単価|価格|売上|数量|件数|人数|人口|入金|出金|금액"
 )
 _DATE = re.compile(
-    r"\b(?:date|dates|dt|day|month|period|time|datetime|timestamp|week|ym|ymd|yyyymm(?:dd)?|yearmonth|dob|birthday"
-    r"|fecha|data|dato|mes|jour|mois|monat|tag|дата)\b|datum|date$|日付|年月|日時|日期|日$|月$|月度|期間|时间|일자|날짜|일$"
+    r"\b(?:date|dates|dt|day|month|period|time|datetime|timestamp|week|ym|ymd|yyyymm(?:dd)?|yearmonth|dob"
+    r"|birthday"
+    r"|fecha|data|dato|mes|jour|mois|monat|tag|дата)\b|datum|date$|日付|年月|日時|日期|日$|月$|月度|期間"
+    r"|时间|일자|날짜|일$"
 )
 
 

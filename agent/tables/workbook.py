@@ -17,7 +17,7 @@ from agent.models import ReadLimits
 from agent.tables import refusals, words
 from agent.tables.account import Account, quoted
 from agent.tables.grid import Grid, cell_text, transpose
-from agent.tables.kinds import kind_of
+from agent.tables.kinds import has_values, kind_of
 
 
 def read_workbook(
@@ -41,7 +41,13 @@ def read_workbook(
             f"Hidden sheets were not read: {listed.en}.", f"非表示のシート{listed.ja}は読んでいません。"
         )
     written = {title: grid for title, grid in grids.items() if grid.fills().any()}
+    # A cover sheet of prose must not become the first table.
+    written = dict(sorted(written.items(), key=lambda item: _is_cover(item[1])))
     return written, len(sheets) > 1 if asked else len(written) > 1
+
+
+def _is_cover(grid: Grid) -> bool:
+    return bool((grid.fills() > 1).sum() < 2) and sum(map(has_values, grid.sample())) < 2
 
 
 def choose_sheet(asked: str, titles: list[str], name: str) -> str:
