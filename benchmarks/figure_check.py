@@ -24,7 +24,7 @@ from agent import kit, models
 from agent.figures.evidence import Evidence
 from benchmarks.figure_sentences import ENGLISH, JAPANESE
 
-TABLES_PER_LANGUAGE = 10
+TABLES_PER_LANGUAGE = 20
 REGIONS = {
     "en": ["North", "South", "Coast", "Capital", "Islands"],
     "ja": ["東京", "大阪", "福岡", "札幌", "仙台"],
@@ -41,7 +41,8 @@ by_region = paid.groupby("region").revenue.sum()
 kit.record("largest to smallest region", by_region.max() / by_region.min())
 kit.record("refund rate", df.refunded.mean() * 100, "%")
 kit.record("customers", paid.customer.nunique())
-print(f"top ten customers' share: {paid.groupby('customer').revenue.sum().nlargest(10).sum() / by_region.sum()}")""",
+by_customer = paid.groupby("customer").revenue.sum()
+print(f"top ten customers' share: {by_customer.nlargest(10).sum() / by_region.sum()}")""",
     """paid = kit.keep(df, ~df.refunded, "refunded")
 kit.by_period(paid, "date", "revenue", period="month", unit=UNIT, chart=False)
 print("mean delivery days:", df.days.mean())

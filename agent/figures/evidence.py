@@ -13,8 +13,15 @@ from agent.figures.units import COUNT, column_unit
 from agent.models import Analysis, Brief, Execution, ResultTable, Table, TaskResult
 
 WARNING_SIGN = "⚠"  # opens every mark that the check adds to a text
-_PRINTED_LIMIT = 60_000  # characters of a task's output, from each end
+_PRINTED_LIMIT = 20_000  # characters of a task's output, from each end
 _MAX_BESIDE = 12
+_STATISTICS = {
+    "minimum": "minimum range",
+    "maximum": "maximum range",
+    "mean": "mean",
+    "median": "median",
+    "std": "standard deviation 標準偏差",
+}
 _P_NAME = re.compile(r"(?i)(?<![a-z])p(?:[-_ ]?val(?:ue)?s?)?(?![a-z\d])|p値|有意確率")
 
 
@@ -80,9 +87,9 @@ def _from_brief(brief: Brief) -> Iterator[Fact]:
         for column in table.columns:
             for count in (column.missing, column.distinct):
                 yield Fact(count, COUNT, "profile", column.name)
-            for size in (column.minimum, column.maximum, column.mean, column.median, column.std):
-                if isinstance(size, int | float):
-                    yield Fact(size, column.unit or "", "profile", column.name)
+            for statistic, hint in _STATISTICS.items():
+                if isinstance(size := getattr(column, statistic), int | float):
+                    yield Fact(size, column.unit or "", "profile", column.name, hint=hint)
             labels = tuple(frequent.value for frequent in column.frequent if frequent.value)
             for frequent in column.frequent:
                 yield Fact(frequent.count, COUNT, "profile", row=frequent.value, rows=labels)

@@ -15,6 +15,7 @@ Origin = Literal["recorded", "table", "printed", "profile", "earlier", "question
 _RATE = re.compile(
     r"(?i)rate|ratio|share|growth|change|margin|proportion|fraction|lift|churn|yoy|mom|ctr|cvr|率|比|割合|シェア"
 )
+_SHARE = re.compile(r"(?i)\brate|share|proportion|fraction|(?<![比倍])率|割合|シェア")
 _CHANGE = re.compile(r"(?i)growth|(?<!absolute )change|yoy|増減|変化|成長|伸び|前[年月週期]")
 _POINTS = ("points", "pt", "pts", "ポイント")
 
@@ -49,6 +50,8 @@ class Fact:
         size, own = abs(self.value), standard_unit(self.unit)
         if self.origin == "threshold":
             yield from (size, size * 100) if unit == PERCENT else (size,)
+        elif self.unit == COUNT and has_decimals:
+            return
         elif "p" in (unit, self.unit):
             if self.unit == "p" and unit in ("p", ""):
                 yield size
@@ -57,7 +60,7 @@ class Fact:
         elif unit == "times":
             if own == PERCENT and is_a_change(self.name):
                 yield 1 + self.value / 100
-            elif own == "times" or not self.unit:
+            elif own == "times" or not (self.unit or _SHARE.search(self.name)):
                 yield size
         elif unit == COUNT:
             if not own and self.unit not in _POINTS:
@@ -76,8 +79,9 @@ class Fact:
         if standard_unit(self.unit) == PERCENT or self.unit in _POINTS:
             yield size
         elif not self.unit:
-            is_rate = _RATE.search(self.name) or names_a_percentage(self.name)
-            if is_rate or unit == "points" or (has_decimals and size > 1 and size != int(size)):
+            is_either = is_a_change(self.name) or names_a_percentage(self.name)
+            looks_like_one = _RATE.search(self.name) or (has_decimals and size != int(size))
+            if is_either or unit == "points" or (size > 1 and looks_like_one):
                 yield size
-            if size <= 1 or is_rate:
+            if size <= 1 or is_either or re.search(r"(?i)ratio|比", self.name):
                 yield size * 100

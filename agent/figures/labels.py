@@ -9,7 +9,7 @@ _MONTH = (
 )
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
 _YEAR = r"(?:1[89]|20)\d\d"
-_START = r"(?<![\d$€£¥])(?<!\d[.,])"
+_START = r"(?<![\d$€£¥])(?<!\d[.,])(?<!USD |EUR |GBP |JPY )"
 # What follows shows that the digits were an amount after all.
 _END = (
     r"(?!\d|[.,]\d|\s?(?:[%万億千円件人個倍割]|(?i:percent|per cent|points?|times|million|billion|yen)\b)"
@@ -24,7 +24,7 @@ _NUMBERED = (
 _NOT_A_NAME = "".join(
     rf"(?<!\b{word} )" for word in ("per", "each", "a", "the", "this", "that", "last", "one", "every")
 )
-_CURRENCY_CODES = r"(?:USD|EUR|GBP|JPY|CNY|KRW|INR|CAD|AUD|CHF)"
+_CURRENCY_CODES = r"(?:USD|EUR|GBP|JPY|CNY|KRW|INR|CAD|AUD|CHF|Rs|Rp|RM)"
 
 _DATES = [
     rf"{_START}{_YEAR}([-/.])(?:1[0-2]|0?[1-9])\1{_DAY}(?!\d)(?:T[\d:.]+Z?)?",
@@ -54,6 +54,7 @@ _NAMES = [
     rf"\b(?=[A-Z])(?i:{_NUMBERED}) \d+{_END}",
     rf"(?:第|タスク|仮説|手順|ステップ|グループ|クラス|(?<![\u4e00-\u9fff])[図表])\s?\d\d?{_END}",
     rf"{_START}\d+(?:位|番|号|つ|群|等|丁目|[行列日週回件年]目|か月目|0代|歳代|四半期)",
+    rf"{_START}1[件人個回](?:で(?![しすあ])|も|ずつ)",  # "a single order"
     r"(?:https?://|www\.)[!-~]+|[\w-]{1,80}\.(?:csv|tsv|xlsx?|ods|parquet|png|md|html)\b",
 ]
 _SETTINGS = [

@@ -3,19 +3,23 @@
 "$48,213.70" can hardly hit a fact by chance. "12%" easily can, so its sentence must point to the fact.
 """
 
+import math
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import get_args
 
 from agent.figures.facts import Fact, Origin
 from agent.figures.parsing import Figure
 from agent.figures.text import mentions, words
+from agent.figures.units import COUNT
 
-_NEGLIGIBLE = 0.01  # the chance that an invented figure would have matched some fact as well
+_NEGLIGIBLE = 0.005  # the chance that an invented figure would have matched some fact as well
 _TOLERABLE = 0.15  # the same, among the few values that the code singled out
 _DISTINCTIVE = 3  # a word in the names of this many records, or fewer, points to them
+_MAX_CANDIDATES = 20
 _COMPARABLE = 20  # a fact within this factor of a figure may be what it was meant to be
 
 
@@ -59,8 +63,9 @@ class Facts:
             shared = len((fact.words | words(fact.row)) & words(setting.sentence))
             return setting.task not in (None, fact.task), get_args(Origin).index(fact.origin), -shared
 
-        ranked = sorted(self._candidates(figure, setting.sentence), key=rank)
-        return next((fact for fact in ranked[:50] if self._is_meant(figure, fact, setting)), None)
+        ranked = sorted(self._candidates(figure, setting.sentence), key=rank)[:_MAX_CANDIDATES]
+        beside = [found for other in setting.others for found in self._candidates(other, setting.sentence)]
+        return next(filter(_Doubt(figure, setting, self._scale(figure), beside).allows, ranked), None)
 
     def _scale(self, figure: Figure) -> _Scale:
         key = (figure.unit, figure.step < 1)
@@ -72,55 +77,79 @@ class Facts:
         facts = (fact for _, fact in self._scale(figure).between(*figure.limits))
         return [f for f in facts if f.agrees_in_sign(figure) and not _is_about_another_row(sentence, f)]
 
-    def _is_meant(self, figure: Figure, fact: Fact, setting: Setting) -> bool:
+
+@dataclass
+class _Doubt:
+    """Decides whether a fact of the right size is what the figure means."""
+
+    figure: Figure
+    setting: Setting
+    scale: _Scale
+    beside: list[Fact]  # what the sentence's other figures may stand for
+
+    def allows(self, fact: Fact) -> bool:
+        figure, sentence = self.figure, self.setting.sentence
         if fact.origin == "threshold":
             return figure.bound in ("over", "under") and abs(figure.value) == abs(fact.value)
         if fact.origin == "question":
             return figure.value == fact.value
-        scale, size = self._scale(figure), max(abs(figure.value), figure.step)
-        nearby = scale.between(size / 2, size * 2)
-        if figure.unit == "p" or scale.points_to(setting.clause, fact):
+        if figure.unit == "p" or self._chance() <= _NEGLIGIBLE:
             return True
-        if _chance(figure, [near for near, _ in nearby]) <= _NEGLIGIBLE and _digits(figure) > 2:
+        if fact.origin == "profile" and not fact.row:
+            return bool((words(fact.hint) or fact.words) & words(sentence)) or self._is_exact_count(fact, 100)
+        if fact in self.beside and self._has_rival:
+            return False  # another figure of the sentence already stands for it
+        is_in_sentence = self.scale.points_to(sentence, fact)
+        is_quoted_with = any(fact.record == found.record for found in self.beside)
+        if self.scale.points_to(self.setting.clause, fact) or (
+            fact.row and is_in_sentence and is_quoted_with
+        ):
             return True
-        beside = [found for other in setting.others for found in self._candidates(other, setting.sentence)]
-        is_quoted_with = fact.record in {found.record for found in beside}
-        if is_quoted_with and fact.row and mentions(setting.sentence, fact.row):
+        if self._has_rival:
+            return self._is_exact_count(fact, 100)
+        if is_in_sentence or is_quoted_with:
             return True
-        taken = {(found.record, found.hint) for found in beside}
-        for _, rival in scale.between(size / _COMPARABLE, size * _COMPARABLE):
-            is_free = rival.task and (rival.record, rival.hint) not in taken
-            if is_free and scale.points_to(setting.clause, rival):
-                return False  # the clause names something of this kind, and that has another value
-        if scale.points_to(setting.sentence, fact):
-            return True
-        if fact.origin == "profile":
-            return not fact.row and bool(fact.words & words(setting.sentence))
-        chance = _chance(figure, [near for near, other in nearby if other.origin == fact.origin])
-        if fact.origin == "table":
-            return chance <= _NEGLIGIBLE
-        return chance <= _TOLERABLE or is_quoted_with
+        if fact.origin in ("table", "profile"):
+            return False
+        return self._chance(fact.origin) <= _TOLERABLE or self._is_exact_count(fact, 0)
+
+    def _is_exact_count(self, fact: Fact, at_least: int) -> bool:
+        figure = self.figure
+        is_whole = figure.bound == "exact" and figure.step == 1 and figure.unit in ("", COUNT)
+        return is_whole and figure.value == fact.value >= at_least
+
+    @cached_property
+    def _comparable(self) -> list[tuple[float, Fact]]:
+        size = max(abs(self.figure.value), self.figure.step)
+        return self.scale.between(size / _COMPARABLE, size * _COMPARABLE)
+
+    @cached_property
+    def _has_rival(self) -> bool:
+        """Whether the clause names something of this kind that has another value."""
+        taken, taken_rows = set(self.beside), {found.record for found in self.beside if found.row}
+        free = (f for _, f in self._comparable if f.task and f not in taken and f.record not in taken_rows)
+        return any(self.scale.points_to(self.setting.clause, fact) for fact in free)
+
+    def _chance(self, origin: Origin | None = None) -> float:
+        """How thickly the facts that the figure misses lie: close by or further out, whichever is worse."""
+        low, high = self.figure.limits
+        size = max(abs(self.figure.value), self.figure.step)
+        sizes = (near for near, fact in self._comparable if origin in (None, fact.origin))
+        misses = {near for near in sizes if not low <= near <= high}
+        close = sum(size / 2 <= near <= size * 2 for near in misses)
+        return max(close / math.log(4), len(misses) / math.log(_COMPARABLE**2)) * (high - low) / size
 
 
 def _size(reading: tuple[float, Fact]) -> float:
     return reading[0]
 
 
-def _digits(figure: Figure) -> int:
-    """Roughly how many digits the figure commits to."""
-    low, high = figure.limits
-    return len(str(int(min(high / (high - low), 1e9)))) if high > low else 9
-
-
-def _chance(figure: Figure, nearby: list[float]) -> float:
-    """How much of the range from half to twice the figure is covered by the facts that it misses."""
-    low, high = figure.limits
-    misses = {size for size in nearby if not low <= size <= high}
-    return len(misses) * (high - low) / (max(abs(figure.value), figure.step) * 1.5)
-
-
 def _is_about_another_row(sentence: str, fact: Fact) -> bool:
     """Tokyo's figure is wrong in a sentence about Osaka."""
-    if not fact.row or mentions(sentence, fact.row):
-        return False
-    return any(mentions(sentence, other) for other in fact.rows)
+    named = _rows_named(sentence, fact.rows)
+    return bool(fact.row and named) and fact.row not in named
+
+
+@lru_cache(maxsize=256)
+def _rows_named(sentence: str, rows: tuple[str, ...]) -> set[str]:
+    return {row for row in rows if mentions(sentence, row)}

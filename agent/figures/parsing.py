@@ -26,7 +26,7 @@ _FIGURE = re.compile(
     r"|(?i:percentage points?|per ?cent|pp|dollars?|yen|euros?|USD|EUR|GBP|JPY|fold|x)(?![A-Za-z\d])"
     r"|times(?= (?:as|the|that|more|higher|larger|greater|faster))))?"
     r"(?P<counter> ?(?:points?|pts?)\b|ポイント"
-    r"|店舗|時間|週間|日間|種類|[かヶカ]月|[件人名個社回点台行列本歳日年分秒])?"
+    r"|店舗|時間|週間|日間|種類|[かヶカ]月|[件人名個社回点台行列本歳日年分秒]|[a-z]{1,3}\b)?"
 )
 _IN_WORDS = {
     r"(?<!first )(?<!second )(?<!latter )(?<!other )\bhalf(?= of (?!the year)| the )|半数|半分": (

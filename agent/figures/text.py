@@ -10,7 +10,7 @@ _CLAUSE_END = re.compile(r",(?!\d)|[;、；(（]| and | but | vs\.? ")
 _COMMON = {"the", "and", "for", "was", "were", "with", "that", "than", "are", "has", "have", "from", "per"}
 # Results are often named in one language and described in the other.
 _TERMS = {
-    "mean": r"average|\bavg\b|平均",
+    "mean": r"averag|\bavg\b|平均",
     "median": r"中央値",
     "maximu": r"\bmax\b|largest|highest|biggest|最大|最高|最多",
     "minimu": r"\bmin\b|smallest|lowest|最小|最低|最少",
@@ -50,6 +50,7 @@ def words(text: str) -> frozenset[str]:
     return frozenset(stems | set(re.findall(r"(?=([\u30a1-\u30ff\u4e00-\u9fff]{2}))", text)))
 
 
+@lru_cache(maxsize=4096)
 def mentions(sentence: str, label: str) -> bool:
     """Whether the sentence names this label. A month such as 2024-03 may be named as March or 3月."""
     if len(label) == 1:

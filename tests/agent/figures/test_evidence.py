@@ -12,7 +12,7 @@ def unmatched(text, *results, **brief):
 
 def test_matches_records_prints_the_profile_and_the_question():
     result = task_result(values=[("revenue", 1_234_567.8, "円")], stdout="churn rate: 0.0731\n")
-    text = "123万円 (¥1.23M) with churn of 7.3%, from 8,412 rows averaging 153.27, against a goal of 900."
+    text = "123万円 (¥1.23M) with churn of 7.3%, from 8,412 rows with a mean of 153, against a goal of 900."
     assert unmatched(text, result, question="Did we reach 900?") == []
 
 
@@ -85,7 +85,7 @@ def test_a_typed_constant_is_not_a_recorded_result(code):
         "x = 42\nx = df.a.sum()\nkit.record('x', x)",
         "n = 0\nfor a in df.a:\n    if a:\n        n += 1\nkit.record('x', n)",
         "found = []\nalias = found\nalias.append(df.a.max())\nkit.record('x', max(found))",
-        "from sklearn.svm import SVR\nm = SVR(C=42)\nm.fit(df[['a']], df.b)\nkit.record('x', m.intercept_[0])",
+        "from sklearn.svm import SVR\nm = SVR(C=42)\nm.fit(df[['a']], df.b)\nkit.record('x', m.n_iter_)",
         "kit.record('target', 42)\nkit.record('x', earlier_total)",
         "kit.summarize(df, 'a', name='x')",
     ],

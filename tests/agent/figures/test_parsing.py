@@ -19,6 +19,7 @@ from agent.report.formatting import format_value
         ("twenty-five percent, or two million", [25, 2e6]),
         ("Sales doubled, and half of them were online", [2, 50]),
         ("1.234,56 € und 12,5 %", [1234.56, 12.5]),
+        ("USD 2015 in 2015", [2015]),
         ("p = 5.4e-05", [5.4e-5]),
         ("We had 2019 orders in 2019", [2019]),
         ("In March 12% of 340 orders", [12, 340]),

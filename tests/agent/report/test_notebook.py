@@ -14,7 +14,8 @@ from tests.agent.report.builders import analysis_of, task_result
 
 EARLIER = "paid = kit.keep(df, df['売上'] > 1100, '少額')\nkit.record('old', len(paid))\ndf['売上'] = 0"
 TASKS = [
-    "import kit\nkit.by_group(paid, '店', '売上', unit='円')\nkit.record('all', df['売上'].sum())\ndf['売上'] = 1",
+    "import kit\nkit.by_group(paid, '店', '売上', unit='円')\n"
+    "kit.record('all', df['売上'].sum())\ndf['売上'] = 1",
     "kit.compare_groups(df, '売上', '店')\nkit.record('drawn', df['売上'].sample(3).sum())\n"
     "kit.record('goal', tables['goals_2']['goal'].sum())",
 ]
