@@ -31,7 +31,7 @@ def main(changed_tests: list[str]) -> None:
     # Code that leans on our kit would pass here and fail everywhere else.
     ours = {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] == "kit"}
     tally = Tally()
-    status = pytest.main(OPTIONS, plugins=[tally])
+    status = pytest.main([*OPTIONS], plugins=[tally])  # a copy: pytest adds to the list
     if status == pytest.ExitCode.USAGE_ERROR:  # most often an option of a plugin, such as --cov
         print("Trying again without the repository's addopts.")
         status = pytest.main([*OPTIONS, "-o", "addopts="], plugins=[tally])

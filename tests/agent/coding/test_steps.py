@@ -67,5 +67,6 @@ def test_no_prompt_holds_cell_values(bench):
 def test_only_a_full_pass_can_be_approved(bench, sandbox, test, outcome):
     bench.checkout({"pytest.ini": "[pytest]\naddopts = --cov\n"})
     bench.program(call("overwrite", "tests/test_prices.py", content=test), script.FINISH)
-    assert bench.test(sandbox).outcome == outcome
+    tests = bench.test(sandbox)
+    assert tests.outcome == outcome, tests.output
     assert bench.review(script.APPROVE).is_approved == (outcome == "passed")
