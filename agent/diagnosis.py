@@ -7,10 +7,10 @@ import unicodedata
 from agent.models import Crash, Execution, Phrase, Problem, ProblemKind, ResultTable, Review, Table
 from agent.safety.gate import syntax_problem
 
-# What pandas, seaborn and formula libraries say about a column that is not there.
+# What pandas, seaborn and the kit say about a column that is not there.
 _NO_SUCH_COLUMN = re.compile(
     r"'DataFrame(?:GroupBy)?' object has no attribute '(?P<attribute>.+?)'"
-    r"|Could not interpret value `(?P<plotted>.+?)`"
+    r"|(?:Could not interpret value `|There is no column ')(?P<named>.+?)[`']"
 )
 _OBJECT_DESCRIPTION = re.compile(
     r"(Axes\w*|Figure|Text|Legend|Line2D)\(.*\)"
@@ -131,8 +131,8 @@ def _missing_columns(crash: Crash, tables: list[Table]) -> list[str]:
         return list(dict.fromkeys(name.removeprefix("Column not found: ") for name in names))[:5]
     if not (match := _NO_SUCH_COLUMN.search(crash.message)):
         return []
-    if match["plotted"]:
-        return [match["plotted"]]
+    if match["named"]:
+        return [match["named"]]
     # `df.append` is a method that pandas dropped; `df.Revenue` is a misspelt column.
     return [match["attribute"]] if _nearest(match["attribute"], _column_names(tables), 0.75) else []
 

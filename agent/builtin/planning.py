@@ -80,7 +80,7 @@ def _asks_something(request: Request) -> bool:
 def _draft_one(request: Request, carried: Measure | None) -> Draft:
     view, kind = request.view, kind_of(request)
     names_a_column = any(measure.column for measure in request.measures)
-    is_open = kind is None and not request.hows and not request.says("count")
+    is_open = kind is None and not request.hows and not request.says("count", "top", "bottom")
     is_open = is_open and (request.says("overview") or not request.measures)
     needs_no_measure = kind in ("rows", "missing", "association") or (is_open and request.says("overview"))
     if refusal := _refusal(request, kind, has_subject=names_a_column or needs_no_measure):
@@ -88,7 +88,8 @@ def _draft_one(request: Request, carried: Measure | None) -> Draft:
     measures = request.measures or _implied(request, kind, carried)
     notes = remarks.on_guesses(request)
     if not request.measures and measures[0].column and kind not in ("rows", "missing", "association"):
-        notes += [] if carried else [remarks.default_measure(measures[0].column)]
+        is_carried = carried is not None and carried.column == measures[0].column
+        notes += [] if is_carried or request.says("money") else [remarks.default_measure(measures[0].column)]
     if is_open and (request.says("overview") or not (request.filters or request.periods)):
         filters: list[Filter] = [*request.filters]
         filters += [during(request.date, *request.periods)] if request.date and request.periods else []
@@ -126,7 +127,7 @@ def _refusal(request: Request, kind: Kind | None, has_subject: bool) -> Draft | 
         return Draft(obstacle=remarks.cannot_follow(request.unknown))
     if request.absent:
         return Draft(obstacle=remarks.no_such_column(request.absent))
-    if request.essential:
+    if request.essential and (has_subject or request.essential == request.unknown):
         return Draft(
             obstacle=remarks.no_such_column(request.essential), unknown=request.essential, lacks="group"
         )
@@ -141,6 +142,12 @@ def _implied(request: Request, kind: Kind | None, carried: Measure | None) -> li
     if request.groups and (kind == "distribution" or request.says("rate")) and not carried:
         return [Measure()]
     measure = carried or view.main_measure()
+    if (
+        request.says("money")
+        and view.quantities
+        and not (measure.column and roles.is_money(view[measure.column]))
+    ):
+        measure = roles.usual_measure(view.quantities[0])  # "do members spend more?"
     if request.hows and not (measure.column and roles.is_quantity(view[measure.column])) and view.quantities:
         measure = Measure(column=view.quantities[0].name)
     if request.hows and measure.column and roles.is_quantity(view[measure.column]):

@@ -212,7 +212,7 @@ def _subject(recipe: Recipe, labels: Labels) -> str:
                 labels.name(recipe.measure.column),
                 labels.series([*map(labels.name, recipe.others)]),
             )
-            return say(f"how {outcome} goes with {others}", f"{outcome}と{others}の関連")
+            return say(f"what goes with {outcome}, among {others}", f"{outcome}と{others}の関連")
         case "distribution":
             return say(
                 f"distribution of {labels.name(recipe.measure.column)}", f"{recipe.measure.column}の分布"

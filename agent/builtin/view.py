@@ -48,7 +48,7 @@ class View:
     def labels(self) -> list[Column]:
         """Text columns with too many values to compare, but which can be ranked."""
         texts = (c for c in self.table.columns if c.kind == "text" and c.missing < self.table.rows / 2)
-        return [column for column in texts if column.distinct > 1 and column not in self.categories]
+        return [c for c in texts if c.distinct > 1 and not roles.is_category(c, self.table.rows)]
 
 
 def views_of(tables: list[Table]) -> list[View]:

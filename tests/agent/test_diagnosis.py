@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from agent import kit
 from agent.diagnosis import diagnose, rejected
 from agent.models import Chart, Column, Crash, Execution, Finding, Phrase, ResultTable, Review, Table, Value
 
@@ -37,6 +38,7 @@ def table(head):
         (lambda df: df[["Regoin"]], "region"),
         (lambda df: df.groupby("region")["売上"], "売上金額"),
         (lambda df: df.Region, "region"),
+        (lambda df: kit.summarize(df, "revenue"), "net_revenue"),
         (lambda df: df.query("netrevenue > 1"), "net_revenue"),
         (lambda df: df.dropna(subset=["regions"]), "region"),
     ],
@@ -105,6 +107,7 @@ def test_each_class_has_its_own_advice():
         {"stdout": "Osaka  NaN\nTokyo  3.0\n"},
         {"values": [Value(name="refunds", value=0)], "tables": [table([])]},
         {"findings": [Finding(name="t", method="Welch", effect_name="gap", effect=0, p_value=1, n=40)]},
+        {"findings": [Finding(name="t", method="not tested", effect_name="gap", effect=None, n=4)]},
         {"tables": [table([["Osaka", 0]])]},
         {"charts": [Chart(file="a.png")]},
     ],

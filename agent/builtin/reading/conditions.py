@@ -10,6 +10,7 @@ from agent.builtin.recipe import Filter
 from agent.builtin.view import View
 
 _LIMITS = (">", ">=", "<", "<=")
+_PEOPLE = re.compile(r"people|passenger|customer|patient|user|employee|student|men\b|male", re.IGNORECASE)
 _MOST_SEARCHED = 8
 
 
@@ -51,17 +52,21 @@ def _limited_column(clause: Clause, span: list[Token], view: View) -> str | None
         if side.tag != "column" or (side is right and gap not in ("", "の")):
             continue
         column = view[side.column]
-        fits = column.kind == "number" or (not is_limit and column.kind in ("id", "text"))
+        fits = column.kind in ("number", "id", "text")
+        if is_limit:
+            fits = roles.is_quantity(column) or roles.is_year(column)
         if fits and (is_limit or gap in ("", "=", "==", "is", "of", "が")):
             # In "average revenue over 1,000" the column is still what is averaged.
             if clause.beside(side, -1).tag not in ("sum", "mean", "median", "min", "max") or not is_limit:
                 span.insert(0 if side is left else len(span), side)
             return side.column
     said = " ".join(token.text for token in span) + right.gap + right.text
-    if is_limit and re.search("older|younger|year|歳", said):
+    age = next((name for name in view.columns if name.lower() in ("age", "年齢")), None)
+    is_human = 0 < span[-1].number < 120 and _PEOPLE.search(left.text) and not re.search("[$€£¥%]", said)
+    if is_limit and (re.search("older|younger|year|歳", said) or (age and is_human)):
         if right.tag == "year" or right.text == "歳":
             span.append(right)
-        return next((name for name in view.columns if name.lower() in ("age", "年齢")), None)
+        return age
     if is_limit and view.quantities and roles.is_money(view.quantities[0]) and "%" not in said:
         return view.quantities[0].name
     return None

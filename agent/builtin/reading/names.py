@@ -41,7 +41,7 @@ def _values(column: Column) -> list[str]:
 
 
 def _is_keyword(word: str) -> bool:
-    return any(pattern.fullmatch(word) for tag, pattern in KEYWORDS.items() if tag != "rows")
+    return any(pattern.fullmatch(word) for tag, pattern in KEYWORDS.items() if tag not in ("rows", "money"))
 
 
 def _is_common(word: str) -> bool:

@@ -51,6 +51,7 @@ def _read_with(text: str, view: View) -> list[Request]:
 def _read_clause(clause: Clause, text: str, view: View) -> Request:
     hows = [how for token in clause.tokens for how in _HOWS if token.tag == how]
     request = Request(view, text, [token.tag for token in clause.tokens], list(dict.fromkeys(hows)))
+    clause = Clause([token for token in clause.tokens if token.tag != "money"])  # "the fare paid by women"
     request.guesses = [token for token in clause.tokens if token.guessed]
     request.filters = conditions.number_filters(clause, view) + conditions.name_lookups(clause, view)
     _read_time(clause, request)
@@ -64,6 +65,8 @@ def _read_clause(clause: Clause, text: str, view: View) -> Request:
 
 def _read_leftovers(clause: Clause, request: Request) -> None:
     idle = [token for token in clause.tagged("not", "not_after") if token.value != "applied"]
+    if not (request.filters or request.periods or request.columns() or request.top or request.hows):
+        idle += clause.tagged("only", "only_after")
     request.unknown = [token.text for token in (*clause.tagged("unknown", "number", *_LIMITS), *idle)]
     request.words = [(token.tag, token.text) for token in clause.tokens]
     request.unsupported = [token.text for token in clause.tagged("unsupported")]

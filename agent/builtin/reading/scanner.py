@@ -53,7 +53,7 @@ def _general(text: str, view: View) -> Iterator[tuple[float, Token]]:
             yield KEYWORD, Token("period", found[0], found.start(), period=period, guessed=guessed)
     for tag, pattern in (*KEYWORDS.items(), ("break", _BREAK)):
         for found in pattern.finditer(text):
-            rank = FILLER if tag in ("filler", "rows") else KEYWORD
+            rank = FILLER if tag in ("filler", "rows", "money") else KEYWORD
             yield rank, Token(tag, found[0], found.start())
     for found in _NUMBER.finditer(text):
         number = float(found[1].replace(",", "")) * _SCALES.get((found[2] or "").lower(), 1)

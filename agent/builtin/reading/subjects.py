@@ -1,5 +1,7 @@
 """The part that each named column or value plays: measured, grouped by, compared or filtered on."""
 
+import re
+
 from agent.builtin import columns as roles
 from agent.builtin.reading import conditions
 from agent.builtin.reading.clause import Clause
@@ -120,7 +122,13 @@ def _read_flags(clause: Clause, request: Request) -> None:
         is_last = token is tokens[-1] and not request.measures
         is_grouped = clause.is_grouped(token) or is_paired
         is_subject = is_last and not request.says(*COMPARING)
-        if is_grouped or (is_contrast and not (is_subject or request.groups or is_picked)):
+        is_explained = (
+            request.says("relation") and roles.is_outcome(column) and not request.says(*MOVING, *COMPARING)
+        )
+        if is_explained and not (is_grouped or negated or is_picked):  # "does age affect survival?"
+            request.groups += [measure.column for measure in request.measures if measure.column]
+            request.measures = [roles.usual_measure(column)]
+        elif is_grouped or (is_contrast and not (is_subject or request.groups or is_picked)):
             if column.name not in request.groups:
                 request.groups.append(column.name)
                 is_directed = request.says("higher", "lower") and len(request.groups) == 1
@@ -166,7 +174,9 @@ def _settle_measures(clause: Clause, request: Request) -> None:
     is_per_row = any(
         "per" in (clause.beside(t, -1).tag, clause.beside(t, 1).tag) for t in clause.tagged("rows")
     )
-    if not request.hows and (is_per_row or any("order value" in t.text.lower() for t in clause.tokens)):
+    if not request.hows and (
+        is_per_row or any(re.search("order value|客単価", t.text, re.I) for t in clause.tagged("column"))
+    ):
         request.hows = ["mean"]
     measures = []
     for measure in request.measures:
@@ -183,6 +193,10 @@ def _settle_measures(clause: Clause, request: Request) -> None:
     is_counting = request.says("count", "common") or (
         request.says("rows") and not request.says("overview", "export")
     )
+    if request.says("top", "bottom") and not (
+        request.groups or request.grain or request.says("count", "when")
+    ):
+        is_counting = False  # "the biggest order"
     if not measures and is_counting and set(request.hows) <= {"sum"}:
         measures = [Measure()]
     request.measures = list(dict.fromkeys(measures))

@@ -15,7 +15,7 @@ _KEYWORDS = {
         "how many|numbers? of|counts?|frequency",
         "件数|何件|人数|何人|何行|行数|いくつ|総数|数",
     ),
-    "common": ("common|frequent(ly)?|popular|often", "頻度|人気"),
+    "common": ("common|frequent(ly)?|popular|often|busiest", "頻度|人気"),
     "distinct": ("unique|distinct|(?<=many )different", "何?種類|ユニーク"),
     "rate": (
         "rates?|shares?|percent(age)?s?|proportions?|ratios?|fraction|likely|chances?",
@@ -27,7 +27,7 @@ _KEYWORDS = {
     "which": ("which|^who|^where", "どの|どれ|どこ|誰|どちら"),
     "when": ("^when", "いつ"),
     "top": (
-        "top|best|highest|most|largest|biggest|greatest|busiest|peak|rank(ing)?",
+        "top|best|highest|most|largest|biggest|greatest|peak|rank(ing)?",
         f"{_MOST}(高|多|大き|良|よ|売れ)?|上位|トップ|ランキング|ベスト|最多|(多い|高い|大きい)順",
     ),
     "bottom": (
@@ -72,9 +72,9 @@ _KEYWORDS = {
     "weekday": ("weekdays?|days? of (the )?week", "曜日"),
     "day": ("daily|days?", "日次|日別|日ごと|毎日"),
     "week": ("weekly|weeks?", "週次|毎週|週"),
-    "month": ("monthly|months?", "月次|毎月|何月|月"),
+    "month": ("month[ -](over|on)[ -]month|monthly|months?", "月次|毎月|何月|月"),
     "quarter": ("quarterly|quarters?", "四半期"),
-    "year": ("yearly|annual(ly)?|years?", "年次|毎年|年(?![齢収代])"),
+    "year": ("year[ -](over|on)[ -]year|yearly|annual(ly)?|years?", "年次|毎年|年(?![齢収代])"),
     "previous": (
         "(the )?(previous|prior) (month|week|quarter|year)|the (month|week|quarter|year) before",
         "前月比?|前週比?|その前の(月|週|年)",
@@ -124,10 +124,14 @@ _KEYWORDS = {
     "unsupported": (
         r"forecast\w*|predict\w*|next (week|month|quarter|year)|machine learning|cluster\w*|imput\w+|what if"
         r"|preprocess\w*|feature engineering|new (feature|column|variable)|normali[sz]\w+|simulat\w+|cohorts?"
-        r"|regression|classif\w+|encod\w+|cumulative|running total|(moving|rolling) average|retention rate"
-        r"|(above|below|than)( the)? (average|mean|median)",
-        "予測|予想|来月|来年|来週|機械学習|クラスタ\\w*|前処理|シミュレーション|コホート|累計|累積|移動平均|平均(以上|以下|より)",
+        r"|regression|classif\w+|encod\w+|cumulative|running total"
+        r"|(moving|rolling) average|retention rate"
+        r""
+        r"|weekends?|yesterday|today|ytd|year[ -]to[ -]date|fiscal|(above|below|than)( the)? (average|mean|median)",
+        "予測|予想|来月|来年|来週|機械学習|クラスタ\\w*|前処理|シミュレーション|コホート|累計|累積|移動平均|平均(以上|以下|より)"
+        "|週末|平日|昨日|今日",
     ),
+    "money": ("paid|pays?|spends?|spent|sold|selling|sells?|brings?|brought|generate[ds]?|earn(ed|s)?", ""),
     "elaborates": ("if (so|yes|not)", "もしそうなら|あるなら|あれば"),
     "filler": (
         "a|an|the|of|in|on|at|for|with|and|or|is|are|was|were|be|been|being|do|does|did|has|have|had|having"
@@ -137,7 +141,7 @@ _KEYWORDS = {
         "|data|dataset|data set|table|file|sheet|spreadsheet|columns?|variables?|values?|figures?|numbers?"
         "|about|as|if|so|whether|any|anything|some|something|also|too|then|now|instead|rather|again|same|but"
         "|use|using|add|try|really|actually|much|many|well|rest|others?|during|within|here|out|up|into|both"
-        "|paid|pay|spend|spent|sold|sell|sells|bring|brings|brought|generated?|generates|earn(ed|s)?|placed"
+        "|placed|lose|lost"
         "|come|comes|came|doing|look|looks|main|key|groups?|levels?|recorded|prove|test|hi|hello|hey"
         "|thanks|ok|okay|s|equals?|yen|dollars?|usd|jpy|eur|old|size|performs|performed|performance|far"
         "|given|provide|separately|additionally|based|investigate|examine|follows?|incurred|received"
@@ -156,7 +160,7 @@ KEYWORDS = {
 
 # Names for one thing. They let a question in one language reach a table in the other.
 _SYNONYMS = """
-revenue, sales, turnover, order value, 売上, 売り上げ, 売上高, 売上金額, 売上額, 収益
+revenue, sales, turnover, order value, 客単価, 注文額, 売上, 売り上げ, 売上高, 売上金額, 売上額, 収益
 amount, 金額, 支出額
 profit, 利益
 cost, spend, spending, expense, 費用, コスト, 広告費, 支出

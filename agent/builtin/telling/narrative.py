@@ -8,7 +8,7 @@ from agent.builtin.labels import Labels
 from agent.builtin.recipe import Kind, recipe_in
 from agent.builtin.script import MATCHING
 from agent.builtin.tasks import TESTS, title
-from agent.builtin.telling import described, tested
+from agent.builtin.telling import described, over_time, tested
 from agent.builtin.telling.facts import Facts
 from agent.builtin.view import views_of
 from agent.models import Analysis, Narrative, Phrase, TaskResult, TaskSummary
@@ -17,8 +17,8 @@ _TELLERS: dict[Kind, Callable[[Facts], list[str]]] = {
     **dict.fromkeys(TESTS, tested.sentences),
     "figure": described.figure,
     "ranking": described.ranking,
-    "timeline": described.timeline,
-    "change": described.change,
+    "timeline": over_time.timeline,
+    "change": over_time.change,
     "distribution": described.distribution,
     "drivers": described.drivers,
     "missing": described.missing,
@@ -46,14 +46,18 @@ def narrate(analysis: Analysis) -> Narrative:
     finished = [facts for result in analysis.results if (facts := _facts_of(result, analysis))]
     told = [(facts, _sentences(facts)) for facts in finished]
     space = " " if language == "en" else ""
-    # The report shows the first sentence of each task; a lone task may say all that it has.
-    leads = told[0][1] if len(told) == 1 else [sentences[0] for _, sentences in told[:_MOST_IN_ANSWER]]
+    # The answer has a line for each task; a lone task may say all that it has.
+    leads = (
+        [space.join(told[0][1])]
+        if len(told) == 1
+        else [sentences[0] for _, sentences in told[:_MOST_IN_ANSWER]]
+    )
     cautions = [caution.say(language) for caution in dict.fromkeys(_cautions(analysis, finished))]
     verdicts = {result.judgement.verdict for result in analysis.results if result.judgement}
     limits = [_BY_RULES, *([_NOT_CAUSES] if verdicts - {"inconclusive"} else [])]
     actions = [_MORE_DATA.say(language)] if "inconclusive" in verdicts else []
     return Narrative(
-        answer=space.join([*(leads or [_SEE_RESULTS.say(language)]), *cautions]),
+        answer="\n".join([*(leads or [_SEE_RESULTS.say(language)]), *cautions]),
         results=[TaskSummary(task=facts.result.number, text=space.join(said)) for facts, said in told],
         conclusions=[said for facts in finished if _is_tested(facts) and (said := tested.verdict(facts))],
         limits=[*cautions, *(limit.say(language) for limit in limits)],
@@ -111,7 +115,9 @@ def _next_steps(facts: Facts) -> list[str]:
     """Follow-ups that the rules can answer for this table."""
     view, say = facts.labels.view, facts.say
     used = facts.recipe.columns()
-    replies = [say(f"by {c.name}", f"{c.name}別に") for c in view.categories if c.name not in used][:1]
+    replies = [
+        say(f"by {facts.labels.name(c.name)}", f"{c.name}別に") for c in view.categories if c.name not in used
+    ][:1]
     if view.time and view.time.kind == "date" and not any(f.test == "during" for f in facts.recipe.filters):
         replies.append(say("and last month?", "先月は？"))
     quoted = [say(f"“{reply}”", f"「{reply}」") for reply in (*replies, say("which rows?", "どの行？"))]

@@ -2,6 +2,7 @@
 
 from agent.builtin.tasks import claim, pair
 from agent.builtin.telling.facts import Facts
+from agent.verdicts import ALPHA
 
 
 def sentences(facts: Facts) -> list[str]:
@@ -26,9 +27,14 @@ def verdict(facts: Facts) -> str | None:
     say, recipe, finding = facts.say, facts.recipe, facts.execution.findings[0]
     stated = claim(recipe, facts.labels)
     if judgement.verdict == "inconclusive":
+        is_narrow_miss = finding.p_value is not None and finding.p_value < ALPHA and judgement.tests > 1
+        why = (
+            say(", once all the tests made are allowed for", "実施した検定の数を考慮すると、")
+            * is_narrow_miss
+        )
         return say(
-            f"The data cannot tell whether {stated}{facts.where}.",
-            f"「{stated}」かどうか{facts.where}は、このデータでは判断できません。",
+            f"The data cannot tell whether {stated}{facts.where}{why}.",
+            f"{why}「{stated}」かどうか{facts.where}は、このデータでは判断できません。",
         )
     if finding.signed and finding.effect:
         recipe = recipe.but(direction="higher" if finding.effect > 0 else "lower")

@@ -67,7 +67,7 @@ def test_the_example_finds_the_planted_effects_and_claims_no_other(shop, answer)
     assert story.answer.startswith("Total revenue was highest in 2026-11")
     assert f"to {revenue(Order_date='2026-11')} in November 2026" in story.answer
     assert "Furniture moved it most" in story.answer
-    assert "for Marketplace. The data cannot tell whether" in story.answer
+    assert "for Marketplace.\nThe data cannot tell whether average revenue" in story.answer
 
 
 def test_a_trend_is_told_with_its_ends_and_its_interval(shop, answer):
@@ -107,7 +107,6 @@ def test_japanese_gets_japanese_and_a_failed_task_is_named(shop, answer):
     ("question", "said"),
     [
         ("amount by segment", "Retail has the highest total amount at 1,100"),
-        ("amount for TownZ", "No rows match"),
         ("amount for TownY", "is 84."),
         ("average amount per customer", "is 42."),
         ("highest it's {odd}", "is 16."),

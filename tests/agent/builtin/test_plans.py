@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.errors import InputError
-from agent.models import Plan, Task
+from agent.models import Attempt, Phrase, Plan, Problem, Task
 from agent.safety import check_code
 
 
@@ -21,6 +21,9 @@ from agent.safety import check_code
         ("How many orders over ¥20,000?", "Number of orders (Revenue is over 20,000)"),
         ("Top 3 categories by revenue", "Total revenue by category: top 3"),
         ("Which region sold the least?", "Total revenue by region, lowest first"),
+        ("What was the biggest order?", "Highest revenue"),
+        ("Does discount affect refunds?", "Refund rate differs by discount"),
+        ("客単価をチャネル別に出して", "Channel別のRevenueの平均"),
         ("most common category", "Number of orders by category"),
         ("Revenue last month, without refunds", "Total revenue (not Refunded; November 2026)"),
         ("Revenue excluding refunds in Osaka", "Total revenue (Region is Osaka; not Refunded)"),
@@ -176,6 +179,18 @@ def test_a_follow_up_that_cannot_be_followed_says_what_can_be_done(shop, text):
 )
 def test_replies_are_told_from_chatter(shop, reply, kind):
     assert shop.analyst.interpret(shop.brief("total revenue"), None, reply).kind == kind
+
+
+def test_a_repair_takes_a_plainer_method_and_a_hint_can_narrow_the_rows(shop):
+    brief, [task] = shop.brief("x"), shop.plan("Why did revenue change last month?").tasks
+    first = shop.analyst.write_code(brief, task, [], {}, "")
+    crash = Problem(kind="exception", reason=Phrase(en="", ja=""), advice="")
+    earlier = [Attempt(number=1, folder="", program=first, problem=crash)]
+    assert "explain_change" in first.code
+    assert "explain_change" not in shop.analyst.write_code(brief, task, earlier, {}, "").code
+    assert shop.analyst.write_code(brief, task, earlier, {}, "only Osaka").filters == ["Region is Osaka"]
+    with pytest.raises(InputError, match="could not follow"):
+        shop.analyst.write_code(brief, task, earlier, {}, "try a bootstrap")
 
 
 def test_it_needs_a_table_and_says_that_no_model_is_used(shop):
