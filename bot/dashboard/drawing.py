@@ -14,8 +14,9 @@ from typing import NamedTuple
 from bot.dashboard.placing import Cell, place
 from bot.workflow.states import Edges
 
-WIDTH, HEIGHT, START_SIZE = 120, 34, 12
-GUTTER, TRACK, CLEARANCE, MARGIN, BEND = 30, 8, 14, 6, 6
+WIDTH, HEIGHT, START_SIZE = 118, 34, 12
+GUTTER, CLEARANCE, MARGIN, BEND = 26, 14, 6, 6
+TRACK, MINOR_TRACK = 9, 4
 _LOOP = [(8, 0), (8, -7), (-14, -7), (-14, 7), (0, 7)]  # around a box's top left corner
 
 Point = tuple[float, float]
@@ -125,7 +126,7 @@ class _Grid:
     def _plan(self, source: str | None, target: str) -> _Detour:
         start, end = self._cells[source], self._cells[target]
         channel = max(start.row, end.row)
-        if start.row == end.row and start.row:
+        if start.row == end.row and start.row and source not in self._stops:
             channel += 1
         bundle = ("from", source) if source and source in self._stops else ("to", target)
         return _Detour(bundle, channel, self._lane(start, channel), self._lane(end, channel))
@@ -151,9 +152,9 @@ class _Grid:
         self.height += CLEARANCE if channel and tracks else 0
         for track in tracks if channel else reversed(tracks):
             self._track_y |= {(channel, bundle): self.height for bundle in track}
-            self.height += TRACK
+            self.height += MINOR_TRACK if track[0][1] in self._stops else TRACK
         if any(cell.row == channel for cell in self._cells.values()):
-            self.height += CLEARANCE - TRACK / 2
+            self.height += CLEARANCE - MINOR_TRACK
 
     def _add_row(self, row: int) -> None:
         states = [state for state, cell in self._cells.items() if cell.row == row]
@@ -170,8 +171,8 @@ class _Grid:
         share = self._share(lane, bundle)
         if lane.place == "beside":
             side = (box.x + box.width, round(box.y + box.height * (1 - share * 0.4)))
-            x = round(side[0] + 6 + (GUTTER - 6) * share)
-            return [side, (x, side[1]), (x, y)]
+            turn = round(side[0] + 6 + (GUTTER - 6) * share)
+            return [side, (turn, side[1]), (turn, y)]
         x = round(box.x + box.width * share) if lane.column else box.centre[0]
         return [(x, box.y if y < box.y else box.y + box.height), (x, y)]
 

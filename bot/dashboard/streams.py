@@ -1,14 +1,11 @@
 """Server-sent events. Each names the newest version of a page, which the browser then fetches."""
 
-import logging
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
 
 from storage.store import StorageError
-
-log = logging.getLogger(__name__)
 
 MAX_STREAMS = 16
 POLL_SECONDS = 0.25
@@ -39,9 +36,8 @@ class Streams:
                     yield ": still here\n\n"
                 if not has_place or self._closing.wait(POLL_SECONDS) or has_left():
                     return
-        except (sqlite3.Error, StorageError, OSError) as error:
-            log.warning("the database cannot be read: %s", error)
-            yield "data: unreadable\n\n"
+        except (sqlite3.Error, StorageError, OSError):
+            yield "data: unreadable\n\n"  # the page that the browser then fetches names the cause
         finally:
             if has_place:
                 self._places.release()

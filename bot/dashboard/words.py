@@ -55,7 +55,7 @@ _TONES = {
 
 
 def name(identifier: str, language: Language) -> str:
-    english = identifier.replace("_", " ").capitalize()
+    english = "Needs a person" if identifier == "needs_person" else identifier.replace("_", " ").capitalize()
     return _JAPANESE.get(identifier, english) if language == "ja" else english
 
 

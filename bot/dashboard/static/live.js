@@ -40,6 +40,7 @@ async function refresh() {
     try {
       const response = await fetch(location.origin + location.pathname + location.search);
       show(new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main"));
+      if (response.status >= 500) throw new Error(response.statusText);
     } catch {
       isStale = true;
       showConnection("lost");

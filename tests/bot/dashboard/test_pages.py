@@ -53,6 +53,7 @@ def test_a_replaced_database_is_noticed_and_a_damaged_one_named(client, store, a
     (store.folder / DATABASE).write_text("not a database " * 20)
     response = client.get("/")
     assert response.status_code == 503 and "cannot be opened" in response.text
+    assert "data: unreadable" in client.get("/events").text
 
 
 def test_the_list_is_paged_and_filtered(client, store, add_run):
