@@ -125,11 +125,10 @@ _KEYWORDS = {
         r"forecast\w*|predict\w*|next (week|month|quarter|year)|machine learning|cluster\w*|imput\w+|what if"
         r"|preprocess\w*|feature engineering|new (feature|column|variable)|normali[sz]\w+|simulat\w+|cohorts?"
         r"|regression|classif\w+|encod\w+|cumulative|running total"
-        r"|(moving|rolling) average|retention rate"
-        r""
-        r"|weekends?|yesterday|today|ytd|year[ -]to[ -]date|fiscal|(above|below|than)( the)? (average|mean|median)",
-        "予測|予想|来月|来年|来週|機械学習|クラスタ\\w*|前処理|シミュレーション|コホート|累計|累積|移動平均|平均(以上|以下|より)"
-        "|週末|平日|昨日|今日",
+        r"|(moving|rolling) average|retention rate|weekends?|yesterday|today|ytd|year[ -]to[ -]date|fiscal"
+        r"|(above|below|than)( the)? (average|mean|median)",
+        "予測|予想|来月|来年|来週|機械学習|クラスタ\\w*|前処理|シミュレーション|コホート"
+        "|累計|累積|移動平均|平均(以上|以下|より)|週末|平日|昨日|今日",
     ),
     "money": ("paid|pays?|spends?|spent|sold|selling|sells?|brings?|brought|generate[ds]?|earn(ed|s)?", ""),
     "elaborates": ("if (so|yes|not)", "もしそうなら|あるなら|あれば"),
