@@ -82,7 +82,10 @@ class ModelAnalyst:
     def interpret(self, brief: Brief, plan: Plan | None, reply: str) -> Intent:
         request = render("router_request", brief=brief, plan=plan, reply=reply)
         return self.model.ask(
-            "router", Intent, Prompt(rules=render("router"), context="", request=request), self.meter
+            "router",
+            Intent,
+            Prompt(rules=render("router", brief=brief), context="", request=request),
+            self.meter,
         )
 
 

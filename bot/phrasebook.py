@@ -77,6 +77,16 @@ def name_to_rerun(text: str) -> str | None:
     return _argument(_whole("|".join(forms), text))
 
 
+def asks_for_pull_request(text: str) -> bool:
+    """Narrow, because the thread's data may itself be about pull requests."""
+    english = r"(?:open|make|create|raise) an? (?:pull request|PR)\b.*|PR:.+"
+    return bool(_whole(rf"{english}|プルリク(?:エスト)?を(?:作成|作って|出して).*", text))
+
+
+def mentions_repository(text: str) -> bool:
+    return bool(re.search(r"\bpull request\b|\bthe repo(?:sitory)?\b|プルリク|リポジトリ", text, re.I))
+
+
 _PLEASANTRY = (
     r"thanks?(?: you)?(?: (?:a lot|so much|very much|all|everyone|team))?|thx|ty|cheers"
     r"|great|nice|cool|perfect|awesome|good (?:job|work)|got it|lol|wow|interesting"

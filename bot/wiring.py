@@ -5,6 +5,7 @@ from functools import partial
 from typing import get_args
 
 from agent.builtin import BuiltinAnalyst
+from agent.coding import Repository
 from agent.errors import SetupError
 from agent.llm import DEFAULT_MODEL, LanguageModel, ModelConfig, Role
 from agent.model_analyst import ModelAnalyst
@@ -27,6 +28,7 @@ def build_services(settings: Settings, store: Store, files: FileSource, sandbox:
         analyst=partial(ModelAnalyst, model) if model else lambda meter: BuiltinAnalyst(),
         model=model,
         search=_build_search(settings, model) if model else None,
+        repository=build_repository(settings) if model else None,
     )
 
 
@@ -72,6 +74,19 @@ def build_sandbox(settings: Settings, store: Store, is_server: bool = False) -> 
         api_url=settings.e2b_api_url,
         sandbox_url=settings.e2b_sandbox_url,
     )
+
+
+def build_repository(settings: Settings) -> Repository | None:
+    """GITHUB_TOKEN alone turns nothing on: many a shell has it set for other tools."""
+    if not settings.github_repo:
+        return None
+    if not (settings.github_token and settings.github_users):
+        missing = "THREADSHEET_GITHUB_USERS" if settings.github_token else "GITHUB_TOKEN"
+        raise SetupError(
+            f"{missing} is not set, though THREADSHEET_GITHUB_REPO is.",
+            f"THREADSHEET_GITHUB_REPO が設定されていますが、{missing} がありません。",
+        )
+    return Repository(settings.github_repo, settings.github_token.get_secret_value(), settings.github_api_url)
 
 
 def _build_search(settings: Settings, model: LanguageModel) -> Search | None:

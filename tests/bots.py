@@ -108,6 +108,10 @@ def settle(slack, store):
     """Waits until all that was sent has been dealt with, so that silence means something."""
     slack.wait_acked()
     slack.wait_until(lambda: not store.jobs.find() and not store.events.pending(), "the bot to come to rest")
+    files = slack.workspace.files
+    slack.wait_until(
+        lambda: all(file.shares for file in list(files.values()) if file.completed), "files to show"
+    )
 
 
 def approve(slack, thread, after=None, label="Approve", **options):

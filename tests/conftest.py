@@ -12,7 +12,9 @@ def _nothing_from_the_developers_machine(tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if (name.startswith(_OUTSIDE) and not name.startswith("THREADSHEET_TEST_")) or name.lower().endswith("_proxy"):
+            if (
+                name.startswith(_OUTSIDE) and not name.startswith("THREADSHEET_TEST_")
+            ) or name.lower().endswith("_proxy"):
                 patch.delenv(name)
         patch.setenv("THREADSHEET_DATA_DIR", str(tmp_path_factory.mktemp("data")))
         patch.setitem(Settings.model_config, "env_file", None)

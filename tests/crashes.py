@@ -43,7 +43,7 @@ class Saboteur:
         self._listener.close()
 
     def converse(self, targets=()):
-        """One thread, with a kill at each of these points. Returns how it reads, and the model calls made."""
+        """One thread, killed at each of these points. Returns how it reads, and the model calls made."""
         slack, asked_before = self._slack, len(self._model.requests)
         self.points, self._targets = 0, set(targets)
         thread = slack.mention("How are sales?", FILES)
@@ -79,6 +79,6 @@ class Saboteur:
 
 
 def _as_read(message):
-    """Without the time and cost, which a repeated step does change, and the name of a file not yet fetched."""
+    """Without time and cost, which a repeated step does change, or the name of a file not yet fetched."""
     text = re.sub(r"(checked[^·]*)·.*", r"\1", message.text).replace("your file", "sales.csv")
     return text, message.buttons, [file.name for file in message.files]

@@ -59,6 +59,7 @@ class Brief(BaseModel):
     history: list[Exchange] = []  # oldest first
     is_follow_up: bool = False
     can_search: bool = False
+    can_change_code: bool = False
 
 
 class Revision(BaseModel):

@@ -88,4 +88,4 @@ class Narrative(BaseModel):
 class Intent(BaseModel):
     """What a reply in a thread is."""
 
-    kind: Literal["request", "new_analysis", "chatter"]
+    kind: Literal["request", "new_analysis", "chatter", "code_change"]

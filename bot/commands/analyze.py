@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from agent.errors import ExplainedError, InputError
+from agent.errors import CancelledError, ExplainedError, InputError
 from agent.models import ReadOptions, Usage
 from agent.sandbox.protocol import Sandbox
 from bot.logs import configure_logs
@@ -42,8 +42,8 @@ def analyze(
         _require_folder(out)
     store = Store(settings.data_dir)
     with closing(build_sandbox(settings, store)) as sandbox:
-        threading.Thread(target=_start_early, args=[sandbox], daemon=True).start()
         services = build_services(settings, store, LocalFiles(), sandbox)
+        threading.Thread(target=_start_early, args=[sandbox], daemon=True).start()
         keep_house(services)
         results = Results(store, out or Path("threadsheet-report", f"{datetime.now():%Y%m%d-%H%M%S}"))
         dialogue = Dialogue(store, Screen(Console(stderr=as_json, highlight=False)), results)
@@ -66,7 +66,8 @@ def analyze(
 
 
 def _start_early(sandbox: Sandbox) -> None:
-    with suppress(ExplainedError):  # the first task meets the same error, and reports it
+    """An error here is met again by the first task, which reports it."""
+    with suppress(ExplainedError, CancelledError):
         sandbox.start()
 
 

@@ -12,7 +12,7 @@ from agent.sandbox.protocol import Job
 from bot.help import help_card
 from bot.settings import Settings, load_settings, unknown_variables
 from bot.slack.checks import check_slack
-from bot.wiring import build_model, build_sandbox
+from bot.wiring import build_model, build_repository, build_sandbox
 from storage.messages import Button, Card, Part, Tick
 from storage.store import StorageError, Store
 
@@ -40,6 +40,7 @@ def doctor(channel: str | None) -> int:
         "Sandbox": lambda: _check_sandbox(settings),
         "Model": lambda: _check_model(settings),
         "Slack": lambda: _check_slack(settings, channel),
+        "GitHub": lambda: repository.check() if (repository := build_repository(settings)) else [],
     }
     failures = 0
     for name, run_checks in parts.items():
@@ -99,11 +100,11 @@ def _check_model(settings: Settings) -> list[Check]:
     model = build_model(settings)
     if model:
         return model.probe()
-    wants_search = bool(settings.tavily_api_key or settings.openai_search)
+    is_needed = bool(settings.tavily_api_key or settings.openai_search or settings.github_repo)
     detail = "none is set, so the built-in analyst is used" + (
-        " and web research is off" if wants_search else ""
+        ", and web research and pull requests are off" if is_needed else ""
     )
-    return [Check(name="Model", ok=not wants_search, detail=detail, remedy="Set OPENAI_API_KEY.")]
+    return [Check(name="Model", ok=not is_needed, detail=detail, remedy="Set OPENAI_API_KEY.")]
 
 
 def _check_slack(settings: Settings, channel: str | None) -> list[Check]:

@@ -39,7 +39,11 @@ def answer_card(
     more_files = Button(
         action="files", value=str(run.id), label=step.words("HTML, notebook, CSV", "HTML・ノートブック・CSV")
     )
-    return Card(kind="answer", parts=parts, buttons=[more_files])
+    card = Card(kind="answer", parts=parts, buttons=[more_files])
+    if step.services.repository and run.answer and run.kind != "follow_up":
+        label = step.words("Open a pull request", "プルリクエストを作成")
+        card.buttons.append(Button(action="propose", value=str(run.id), label=label))
+    return card
 
 
 def _task_parts(step: Step, result: TaskResult, story: Story) -> list[Part]:

@@ -11,7 +11,8 @@ from bot.workflow.details import details_of
 from bot.workflow.launching import launch
 from bot.workflow.moves import defer, move_task
 from bot.workflow.progress import show_progress
-from bot.workflow.requests import revise
+from bot.workflow.pull_requests import require_permission
+from bot.workflow.requests import revise, start_pull_request
 from bot.workflow.states import MAX_ATTEMPTS, RUN_BUSY, RUN_ENDED, RUN_WAITING, TASK_HANDED_OVER
 from bot.workflow.step import Step
 from bot.workflow.tasks import resume_state
@@ -103,6 +104,19 @@ def _files(step: Step, click: Click) -> None:
     step.emit(Share(files=[f"{published.folder}/{name}" for name in published.files.extras]), run, slot)
 
 
+def _propose(step: Step, click: Click) -> None:
+    analysis, latest = _run(step, _row_id(click)), step.latest_run()
+    require_permission(step, click.user)
+    if latest and latest.kind == "pull_request" and latest.state not in RUN_ENDED:
+        raise InputError("A pull request is already under way here.", "プルリクエストはすでに進行中です。")
+    if _may_reopen(step, analysis, click):
+        instruction = step.words(
+            "Turn this analysis into a tidy script with tests.",
+            "この分析を、テスト付きの整ったスクリプトにしてください。",
+        )
+        start_pull_request(step, click.user, instruction, analysis)
+
+
 def _row_id(click: Click) -> int:
     return int(click.value.partition(":")[0])
 
@@ -142,6 +156,8 @@ def _handed_over(step: Step, click: Click) -> tuple[Run, TaskRow]:
 
 
 def _require_approver(step: Step, run: Run, click: Click) -> None:
+    if run.kind == "pull_request":
+        require_permission(step, click.user)
     if step.settings.approval == "requester" and click.user != run.requester:
         raise InputError(
             "Only the person who asked can approve this.", "承認できるのは依頼した本人だけです。"
@@ -173,4 +189,5 @@ _ACTIONS: dict[str, Callable[[Step, Click], None]] = {
     "retry": _retry,
     "skip": _skip,
     "files": _files,
+    "propose": _propose,
 }

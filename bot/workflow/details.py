@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from agent.coding import Change, ChangeRequest
 from agent.report import ReportFiles
 from agent.research import Dossier
 from storage.records import Run, SavedAnalysis
@@ -23,6 +24,11 @@ class Details(BaseModel):
     dossier: Dossier | None = None
     research_rounds: int = 0
     tasks_ahead: int = 0
+    change_request: ChangeRequest | None = None
+    change: Change = Change()
+
+    def is_ticked(self, number: int) -> bool:
+        return self.ticked is None or number in self.ticked
 
 
 def details_of(run: Run) -> Details:

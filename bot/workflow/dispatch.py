@@ -9,7 +9,7 @@ from collections.abc import Callable
 from agent.errors import CancelledError, ExplainedError, InputError, OutageError, ReplyError
 from agent.models import Phrase
 from bot.logs import describe_crash, log_context
-from bot.workflow import endings, launching, planning, reading, reporting, research, tasks
+from bot.workflow import endings, launching, planning, pull_requests, reading, reporting, research, tasks
 from bot.workflow.admission import DISK_FULL
 from bot.workflow.cards import failure_card
 from bot.workflow.clicks import handle_click
@@ -31,6 +31,10 @@ RUN_STEPS: dict[str, Callable[[Step, Run], None]] = {
     "planning": planning.plan,
     "researching": launching.research_first,
     "reporting": reporting.report,
+    "programming": pull_requests.program,
+    "testing": pull_requests.test,
+    "reviewing": pull_requests.review,
+    "publishing": pull_requests.publish,
     "failed": reporting.report,
     "cancelled": reporting.report,
 }

@@ -16,7 +16,10 @@ from storage.records import PlanVersion, Run
 
 def launch(step: Step, run: Run, approver: str, ticked: list[int] | None) -> None:
     run = update_details(step.store, run, ticked=ticked)
-    target = "researching" if current_plan(step.store, run).research else "running"
+    if run.kind == "pull_request":
+        target = "programming"
+    else:
+        target = "researching" if current_plan(step.store, run).research else "running"
     run = move_run(step, run, target, approver=approver, started_at=time.time())
     if target == "running":
         _add_tasks(step, run)
@@ -59,7 +62,7 @@ def launch_follow_up(step: Step, run: Run) -> None:
 def _add_tasks(step: Step, run: Run) -> None:
     details = details_of(run)
     for number, task in enumerate(current_plan(step.store, run).tasks, 1):
-        if details.ticked is not None and number not in details.ticked:
+        if not details.is_ticked(number):
             add_task(step, run, number, task, "skipped")
         elif details.repeats:
             attempt = new_attempt(run, number, 1, details.repeats.results[number - 1].attempts[-1].program)

@@ -2,6 +2,7 @@
 
 from agent.errors import ReplyError
 from agent.models import Phrase, Plan, Revision, Table
+from bot.workflow import pull_requests
 from bot.workflow.briefing import brief_for, table_files
 from bot.workflow.cards import SEARCH_IS_OFF, bullets, cancel_button, plan_slot, shorten
 from bot.workflow.details import details_of
@@ -38,7 +39,10 @@ def _ask_analyst(step: Step, run: Run) -> tuple[Plan, list[Phrase]]:
     revisions = [
         Revision(plan=old.plan, feedback=old.feedback) for old in step.store.plans.find(run_id=run.id)
     ]
-    proposal = step.analyst.plan(brief_for(step, run), revisions)
+    if run.kind == "pull_request":
+        proposal = pull_requests.propose(step, run, revisions)
+    else:
+        proposal = step.analyst.plan(brief_for(step, run), revisions)
     warnings = []
     if proposal.research and not step.services.search:
         proposal.research = None
@@ -61,7 +65,13 @@ def _ask_analyst(step: Step, run: Run) -> tuple[Plan, list[Phrase]]:
 
 def _plan_card(step: Step, run: Run, version: PlanVersion, warnings: list[Phrase]) -> Card:
     proposal, value = version.plan, str(version.id)
-    parts = [Part(text=step.words("Analysis plan", "分析プラン"), style="heading")]
+    is_code = run.kind == "pull_request"
+    heading = (
+        step.words("Pull request plan", "変更プラン")
+        if is_code
+        else step.words("Analysis plan", "分析プラン")
+    )
+    parts = [Part(text=heading, style="heading")]
     parts += _reading(step, run.tables, warnings)
     parts.append(Part(lead=step.words("Goal:", "目的:"), text=shorten(proposal.purpose, 400)))
     if proposal.research:

@@ -2,18 +2,18 @@
 
 import re
 
-from agent.errors import ExplainedError, InputError, ReplyError
-from agent.models import Intent, Phrase
+from agent.errors import ExplainedError, InputError
+from agent.models import Phrase
 from agent.tables import is_supported, parse_reading_request
 from bot import phrasebook
 from bot.help import help_card
 from bot.language import detect_language
 from bot.workflow import requests
-from bot.workflow.briefing import brief_for, current_plan
 from bot.workflow.cards import SEARCH_IS_OFF
 from bot.workflow.commands import obey_command
+from bot.workflow.interpreting import interpret
 from bot.workflow.moves import defer
-from bot.workflow.saved import find_saved
+from bot.workflow.saved import find_saved, last_finished_analysis
 from bot.workflow.states import RUN_BUSY, RUN_WAITING
 from bot.workflow.step import Step
 from storage.messages import Attachment, Part, Post
@@ -30,7 +30,7 @@ def handle_post(step: Step, post: Post) -> None:
     if _turn_away(step, post) or obey_command(step, post):
         return
     files = _files_of(step, post)
-    intent = "request" if files else _interpret(step, post)
+    intent = "request" if files else interpret(step, post)
     # The two calls above take time, so everything is decided again on the rows as they are now.
     with step.commit():
         if intent == "chatter":
@@ -51,7 +51,7 @@ def handle_post(step: Step, post: Post) -> None:
         else:
             step.language = detect_language(post.text) or step.language
             step.store.threads.update(step.thread, language=step.language)
-            _start(step, post, files, run, is_broad=intent == "new_analysis")
+            _start(step, post, files, run, intent)
 
 
 def _turn_away(step: Step, post: Post) -> bool:
@@ -93,27 +93,6 @@ def _remember_files(step: Step, post: Post, files: list[Attachment]) -> None:
         step.store.inbox.update(item, message=post.model_copy(update={"attachments": files}))
 
 
-def _interpret(step: Step, post: Post) -> str:
-    run = step.latest_run()
-    if phrasebook.is_pleasantry(post.text):
-        return "request" if post.addressed and not (post.text or run) else "chatter"
-    if run is None:
-        return "request" if post.addressed else "chatter"
-    is_expected = run.state == "awaiting_answer" and post.user == run.requester
-    if phrasebook.is_assent(post.text) and not is_expected:
-        return "request" if run.state == "awaiting_approval" else "chatter"
-    if is_expected or parse_reading_request(post.text) or (post.addressed and not run.ended_at):
-        return "request"
-    plan = current_plan(step.store, run) if run.state in RUN_WAITING else None
-    try:
-        intent = step.analyst.interpret(brief_for(step, run, including_itself=True), plan, post.text)
-    except ExplainedError as error:
-        if not (isinstance(error, ReplyError) or run.state in RUN_BUSY):
-            raise
-        intent = Intent(kind="request")  # better a needless reply than a lost request
-    return "request" if intent.kind == "chatter" and post.addressed else intent.kind
-
-
 def _give_feedback(step: Step, post: Post, files: list[Attachment], run: Run) -> None:
     if files:
         feedback = post.text or step.words("Use the new file too.", "追加したファイルも使ってください。")
@@ -137,7 +116,7 @@ def _give_feedback(step: Step, post: Post, files: list[Attachment], run: Run) ->
         requests.revise(step, run, post.text)
 
 
-def _start(step: Step, post: Post, files: list[Attachment], last: Run | None, is_broad: bool) -> None:
+def _start(step: Step, post: Post, files: list[Attachment], last: Run | None, intent: str) -> None:
     runs = step.store.runs.find(thread_id=step.thread.id)
     basis = next((run for run in reversed(runs) if run.tables), None)
     planned = next((run for run in reversed(runs) if run.kind == "analysis"), None)
@@ -146,16 +125,22 @@ def _start(step: Step, post: Post, files: list[Attachment], last: Run | None, is
 
     if _start_saved(step, post, files, known):
         return
-    if files:
+    if intent == "code_change":
+        requests.start_pull_request(
+            step, post.user, post.text, last_finished_analysis(step.store, step.thread.id)
+        )
+    elif files:
         new = requests.add_uploads(step, post, files)
         if options:
             requests.read_again(step, new, options, post.text)
-        unanswered = last.question if last and not last.answer else OPEN_QUESTION.say(step.language)
+        unanswered = planned.question if planned and not planned.answer else OPEN_QUESTION.say(step.language)
         requests.start_analysis(step, post, post.text or unanswered, known + new)
     elif options and last and last.upload_ids:
         requests.read_again(step, last.upload_ids, options, post.text)
         requests.start_analysis(step, post, (planned or last).question, last.upload_ids)
-    elif basis and not is_broad and any(run.answer and run.tables == basis.tables for run in runs):
+    elif (
+        basis and intent != "new_analysis" and any(run.answer and run.tables == basis.tables for run in runs)
+    ):
         requests.start_follow_up(step, post, basis)
     elif _SHEET_LINK.search(post.text):
         raise InputError(

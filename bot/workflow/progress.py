@@ -25,6 +25,10 @@ _STAGES = {
     "researching": Phrase(en="Searching the web…", ja="ウェブを検索しています…"),
     "running": Phrase(en="Running the analysis…", ja="分析を実行しています…"),
     "reporting": Phrase(en="Writing up and checking the figures…", ja="結果をまとめ、数値を照合しています…"),
+    "programming": Phrase(en="Writing the change…", ja="コードを変更しています…"),
+    "testing": Phrase(en="Running the tests…", ja="テストを実行しています…"),
+    "reviewing": Phrase(en="Reviewing the change…", ja="変更をレビューしています…"),
+    "publishing": Phrase(en="Opening the pull request…", ja="プルリクエストを作成しています…"),
     "done": Phrase(en="Finished", ja="完了しました"),
     "failed": Phrase(en="Stopped", ja="停止しました"),
     "cancelled": Phrase(en="Stopped", ja="停止しました"),
@@ -73,6 +77,8 @@ def _card(step: Step, run: Run) -> Card:
             f"Waiting in the queue: {ahead} tasks are ahead.", f"順番待ちです（先行タスク {ahead} 件）。"
         )
         parts.append(Part(text=text, style="note"))
+    if is_busy and (number := details_of(run).change.round) > 1:
+        parts.append(Part(text=step.words(f"Round {number}", f"{number} 回目"), style="note"))
     if run.approver:
         parts.append(Part(text=step.words("Approved by", "承認者:"), person=run.approver, style="note"))
     return Card(kind="progress", parts=parts, buttons=[cancel_button(step, run)] if is_busy else [])

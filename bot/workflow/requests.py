@@ -7,25 +7,33 @@ from bot.workflow.cards import plan_slot, shorten
 from bot.workflow.details import Details
 from bot.workflow.launching import launch_follow_up
 from bot.workflow.moves import add_run, move_run
+from bot.workflow.pull_requests import change_request, require_permission
 from bot.workflow.step import Step
 from storage.messages import Attachment, Part, Post
 from storage.records import Run, SavedAnalysis, Upload
 
 
 def start_analysis(step: Step, post: Post, question: str, upload_ids: list[int]) -> None:
-    run = add_run(step, _new_run(step, post, question).model_copy(update={"upload_ids": upload_ids}))
+    run = add_run(step, _new_run(step, post.user, question).model_copy(update={"upload_ids": upload_ids}))
     _say_reading(step, run)
 
 
 def start_rerun(step: Step, post: Post, saved: SavedAnalysis, upload_ids: list[int]) -> None:
     details = Details(repeats=saved).model_dump(mode="json")
     changes = {"kind": "rerun", "upload_ids": upload_ids, "details": details, "glossary": []}
-    _say_reading(step, add_run(step, _new_run(step, post, saved.question).model_copy(update=changes)))
+    _say_reading(step, add_run(step, _new_run(step, post.user, saved.question).model_copy(update=changes)))
+
+
+def start_pull_request(step: Step, user: str, instruction: str, analysis: Run | None) -> None:
+    require_permission(step, user)
+    details = Details(change_request=change_request(step, instruction, analysis)).model_dump(mode="json")
+    changes = {"kind": "pull_request", "state": "planning", "details": details, "glossary": []}
+    _say_reading(step, add_run(step, _new_run(step, user, instruction).model_copy(update=changes)))
 
 
 def start_follow_up(step: Step, post: Post, basis: Run) -> None:
     changes = {"upload_ids": basis.upload_ids, "tables": basis.tables}
-    launch_follow_up(step, _new_run(step, post, post.text).model_copy(update=changes))
+    launch_follow_up(step, _new_run(step, post.user, post.text).model_copy(update=changes))
 
 
 def revise(step: Step, run: Run, feedback: str | None, upload_ids: list[int] | None = None) -> None:
@@ -74,7 +82,7 @@ def read_again(step: Step, upload_ids: list[int], options: ReadOptions, text: st
         step.store.uploads.update(upload, options=merged, tables=[])
 
 
-def _new_run(step: Step, post: Post, question: str) -> Run:
+def _new_run(step: Step, user: str, question: str) -> Run:
     require_room(step)
     return Run(
         thread_id=step.thread.id,
@@ -82,7 +90,7 @@ def _new_run(step: Step, post: Post, question: str) -> Run:
         state="reading",
         question=question,
         language=step.language,
-        requester=post.user,
+        requester=user,
         glossary=_glossary(step),
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from agent.analyst import Analyst
+from agent.coding import Repository
 from agent.llm import LanguageModel, Meter
 from agent.research import Search
 from agent.sandbox.protocol import Sandbox
@@ -21,3 +22,4 @@ class Services:
     analyst: Callable[[Meter], Analyst]
     model: LanguageModel | None = None
     search: Search | None = None
+    repository: Repository | None = None

@@ -5,18 +5,23 @@ from storage.records import Lane
 Edges = dict[str | None, tuple[str, ...]]  # None is where a new run or task comes from
 
 _STOPPED = ("failed", "cancelled")
+_PULL_REQUEST = ("programming", "testing", "reviewing", "publishing")
 
 RUN_EDGES: Edges = {
-    None: ("reading", "running"),
+    None: ("reading", "running", "planning"),
     "reading": ("planning", *_STOPPED),
     "planning": ("awaiting_approval", "awaiting_answer", *_STOPPED),
     "awaiting_answer": ("planning", "reading", *_STOPPED),
-    "awaiting_approval": ("researching", "running", "planning", "reading", *_STOPPED),
+    "awaiting_approval": ("researching", "running", "programming", "planning", "reading", *_STOPPED),
     "researching": ("running", *_STOPPED),
     "running": ("reporting", *_STOPPED),
     "reporting": ("done", *_STOPPED),
+    "programming": ("programming", "testing", *_STOPPED),
+    "testing": ("reviewing", *_STOPPED),
+    "reviewing": ("programming", "publishing", *_STOPPED),
+    "publishing": ("done", *_STOPPED),
     "done": ("running",),
-    "failed": ("reading", "planning", "researching", "running", "reporting"),
+    "failed": ("reading", "planning", "researching", "running", "reporting", *_PULL_REQUEST),
     "cancelled": ("running",),
 }
 
@@ -44,6 +49,10 @@ RUN_LANES: dict[str, Lane] = {
     "planning": "run",
     "researching": "model",
     "reporting": "run",
+    "programming": "model",
+    "testing": "sandbox",
+    "reviewing": "model",
+    "publishing": "run",
 }
 TASK_LANES: dict[str, Lane] = {
     "writing": "model",

@@ -125,7 +125,7 @@ def test_next_monday_the_same_code_runs_on_a_new_file_across_a_restart(bot, slac
     assert len(model.asked("Plan")) == len(model.asked("Program")) == 1
 
     thread = analyse(slack, "run weekly", {"week-3.csv": SALES.replace(b"amount", b"value")})
-    assert "amount" in slack.wait_for(thread, "needs a person").text
+    assert "amount" in slack.wait_for(thread, "Task 1 needs a person").text
     assert len(model.asked("Program")) == 1, "a changed column is never patched unasked"
     elsewhere = slack.mention("Same as last week", FILES, channel="C0000ELSE")
     slack.wait_for(elsewhere, "no finished analysis to repeat")
