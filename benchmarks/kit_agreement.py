@@ -54,14 +54,18 @@ def groups() -> Iterator[Check]:
     yield Check(f"{ours.method}: age by party (anes96)", "statsmodels", [ours.effect, ours.p_value], theirs)
     ours = kit.compare_groups(votes, "popul", "PID", chart=False)
     ranked = smf.ols("popul ~ C(PID)", votes.assign(popul=votes["popul"].rank())).fit()
-    theirs = [100 * ranked.rsquared_adj, stats.chi2.sf((len(votes) - 1) * ranked.rsquared, ranked.df_model)]
+    kruskal = stats.chi2.sf((len(votes) - 1) * ranked.rsquared, ranked.df_model)
+    welch = oneway.anova_oneway(votes["popul"].rank(), votes["PID"]).pvalue
+    theirs = [100 * ranked.rsquared_adj, max(kruskal, welch)]
     yield Check(f"{ours.method}: town size (anes96)", "statsmodels", [ours.effect, ours.p_value], theirs)
     urban = states["urban"] > states["urban"].median()
-    ours = kit.compare_groups(states.assign(city=urban), "murder", "city", [True, False], chart=False)
+    sides = states.loc[urban, "murder"].to_numpy(), states.loc[~urban, "murder"].to_numpy()
     shuffle = stats.PermutationMethod(n_resamples=20_000, rng=0)
-    murders = states["murder"]
-    p_value = stats.ttest_ind(murders[urban], murders[~urban], equal_var=False, method=shuffle).pvalue
-    yield Check(f"{ours.method}: murders (statecrime)", "scipy, other draws", [ours.p_value], [p_value], 0.1)
+    p_value = stats.ttest_ind(*sides, equal_var=False, method=shuffle).pvalue
+    ours = kit.estimates.permuted_means(*sides)  # on its own, since Welch's p-value may be the larger
+    yield Check(
+        "permutation test: murders (statecrime)", "scipy, other draws", [ours.p_value], [p_value], 0.1
+    )
 
 
 def pairs() -> Iterator[Check]:

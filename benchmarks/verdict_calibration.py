@@ -61,9 +61,10 @@ def ratings(random: Random, n: int, planted: int) -> Any:
     return kit.compare_groups(pd.DataFrame({"y": y, "g": first}), "y", "g", [True, False], chart=False)
 
 
-def four_groups(random: Random, n: int, planted: int, noise: Noise) -> Any:
+def four_groups(random: Random, n: int, planted: int, noise: Noise, spread: int = 1) -> Any:
     group = np.repeat(range(4), [n, n, 2 * n, 4 * n])
-    y = noise(random, len(group)) + 0.25 * planted * stats.zscore(group)
+    errors = noise(random, len(group)) * np.where(group == 0, spread, 1)
+    y = errors + 0.25 * planted * stats.zscore(group) * np.sqrt((7 + spread**2) / 8)
     return kit.compare_groups(pd.DataFrame({"y": y, "g": group}), "y", "g", chart=False)
 
 
@@ -142,6 +143,7 @@ CASES: dict[str, tuple[Case, int, str]] = {
     "Two groups, ratings of 1 to 5": (ratings, 100, "d = 0.5, 100 + 200"),
     "Four unequal groups, normal": (partial(four_groups, noise=normal), 40, "f = 0.25, 320"),
     "Four unequal groups, skewed": (partial(four_groups, noise=skewed), 40, "f = 0.25, 320"),
+    "Four groups, unequal spread": (partial(four_groups, noise=normal, spread=3), 40, "f = 0.25, 320"),
     "Before and after, AR(0.6)": (before_and_after, 365, "d = 0.5, 365 + 365 days"),
     "The same, 5 rows a day": (partial(before_and_after, rows_a_day=5), 365, "d = 0.5, 365 + 365 days"),
     "Pairs, skewed": (partial(pairs, noise=skewed), 60, "d = 0.5, 60"),
@@ -167,6 +169,7 @@ STRESS: dict[str, tuple[Case, int]] = {
         partial(two_groups, noise=lambda r, n: skewed(r, n) - 1 / np.sqrt(np.e - 1), ratio=4, spread=3),
         20,
     ),
+    "Four groups, one of 5 rows with 8 times the spread": (partial(four_groups, noise=normal, spread=8), 5),
 }
 
 
@@ -191,7 +194,7 @@ def share(hits: list[bool]) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=840)
+    parser.add_argument("--runs", type=int, default=1760)
     parser.add_argument("--seed", type=int, default=0)
     options, names = parser.parse_args(), list(CASES)
     false_runs, alone, found = [], defaultdict(list), defaultdict(list)
@@ -204,7 +207,7 @@ def main() -> int:
             alone[name] += supported(nulls[-1:])
         false_runs.append(any(supported(nulls)))
         # The same run again, with one hypothesis replaced by a true one.
-        name = names[run % len(names)]
+        name = names[run // 4 % len(names)]
         case, size, _ = CASES[name]
         true_one = task_result(case, random, size, planted=random.choice([1, -1]))
         found[name].append(supported([true_one, *nulls[1:]])[0])
@@ -220,8 +223,8 @@ def main() -> int:
             f"| {name} | {np.mean(null):.1%} of {len(null)} | {effect} | {np.mean(hits):.0%} of {len(hits)} |"
         )
     print("\n| Stress case | Null supported, tested alone |\n|---|---|")
-    random = np.random.default_rng(options.seed)
     for name, (case, size) in STRESS.items():
+        random = np.random.default_rng(options.seed)
         hits = [supported([task_result(case, random, size, 0)])[0] for _ in range(options.runs // 8)]
         print(f"| {name} | {share(hits)} |")
     too_many = stats.binomtest(sum(false_runs), len(false_runs), 0.05, alternative="greater").pvalue < 0.025

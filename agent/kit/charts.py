@@ -154,7 +154,7 @@ def histogram(title: str, values: Any, measure: str, marks: dict[str, float]) ->
         measure += say(f"; far values not shown: {far:,}", f"　※極端な値{far:,}件は非表示")
     axes = _axes(title, measure, say("Rows", "行数"))
     is_small_count = np.ptp(near) <= 40 and np.abs(near).max() < 1e9 and (near % 1 == 0).all()
-    edges = (
+    edges: Any = (
         np.arange(near.min() - 0.5, near.max() + 1)
         if is_small_count
         else int(np.clip(len(near) ** 0.5, 5, 40))

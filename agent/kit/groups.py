@@ -70,12 +70,12 @@ def _means_are_reliable(parts: Sequence[Any], fewest: int) -> bool:
 
 def _two(first: Any, second: Any) -> tuple[str, Estimate, list[str]]:
     gap, sizes = first.mean() - second.mean(), [len(first), len(second)]
+    welch = estimates.welch(gap, [part.var(ddof=1) / len(part) for part in (first, second)], sizes)
     caveats = []
     if gap * (np.median(first) - np.median(second)) < 0:
         caveats.append(say("The medians differ the other way.", "中央値では大小が逆になっています。"))
     if _means_are_reliable([first, second], 0) and (min(sizes) >= 15 or max(sizes) < 2 * min(sizes)):
-        result = estimates.welch(gap, [part.var(ddof=1) / len(part) for part in (first, second)], sizes)
-        return say("Welch's t-test", "Welchのt検定"), result, caveats
+        return say("Welch's t-test", "Welchのt検定"), welch, caveats
     if max(first.var(), second.var()) > 4 * min(first.var(), second.var()):
         caveats.append(
             say(
@@ -84,7 +84,8 @@ def _two(first: Any, second: Any) -> tuple[str, Estimate, list[str]]:
             )
         )
     method = say("permutation test of means", "平均の並べ替え検定")
-    return method, estimates.permuted_means(first, second), caveats
+    # Skew misleads Welch's test and unequal spread misleads shuffling, so both must agree.
+    return method, estimates.permuted_means(first, second).or_wider(welch), caveats
 
 
 def _several(parts: list[Any]) -> tuple[str, Estimate, list[str]]:
@@ -97,6 +98,8 @@ def _several(parts: list[Any]) -> tuple[str, Estimate, list[str]]:
     else:
         method, p_value = say("Kruskal-Wallis test", "Kruskal-Wallis検定"), stats.kruskal(*parts).pvalue
         parts = np.split(stats.rankdata(np.concatenate(parts)), np.cumsum(sizes)[:-1])
+        if all(estimates.varies(part) for part in parts):  # alone, it takes unequal spread for a shift
+            p_value = max(p_value, _welch_anova(parts, sizes))
         caveats.append(say("Ranks were compared, not means.", "平均ではなく順位を比較しました。"))
     within = sum(part.var() * len(part) for part in parts)
     between = np.concatenate(parts).var() * sizes.sum() - within

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import signal
+from scipy import signal, stats
 
 from agent import kit
 from benchmarks import kit_agreement
@@ -36,6 +36,14 @@ def test_the_effect_is_first_named_minus_second_whatever_the_row_order(random):
     assert (behind.effect, behind.high, behind.p_value) == pytest.approx(
         (-ahead.effect, -ahead.low, ahead.p_value)
     )
+
+
+def test_a_small_noisy_group_gets_no_smaller_p_value_than_welchs():
+    noisy, steady = [-2.0, 1, 2, 3, 4, 9, 30], np.linspace(-1, 1, 28)
+    frame = pd.DataFrame({"g": np.repeat([1, 0], [7, 28]), "y": [*noisy, *steady]})
+    welch = stats.ttest_ind(noisy, steady, equal_var=False).pvalue
+    assert kit.estimates.permuted_means(np.array(noisy), steady).p_value < welch
+    assert kit.compare_groups(frame, "y", "g", **QUIET).p_value == pytest.approx(welch)
 
 
 def test_only_groups_named_in_order_give_a_sign(random):
