@@ -129,6 +129,8 @@ class Labels:
             en, ja = _LIMITS[one.limit(opposite)]
             return self.say(f"{name} {en} {values[0]}", f"{name}が{values[0]}{ja}")
         if one.test == "is" and one.values == (roles.yes_value(self.view[name]),):
+            if opposite:
+                return self.say(f"{'not ' * negated}{name}", f"{name}に該当{'しない' * negated}")
             return (
                 self.say(f"not {name}", f"{name}を除く")
                 if negated
