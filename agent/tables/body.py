@@ -1,5 +1,7 @@
 """Rows below the header that are not data: blanks, repeated headers, notes and further tables."""
 
+import re
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -87,6 +89,12 @@ def _is_total(row: Row) -> bool:
     return len(first) < 40 and bool(words.TOTAL_WITHIN.search(words.label(first))) and has_values(row)
 
 
+def _count_codes(row: Row, pattern: Pattern) -> int:
+    """Cells such as "A1" among numbers, which are odd values and no remarks."""
+    cells = (row[index] for index in pattern.typed if kind_of(row[index]) == "text")
+    return sum(bool(re.fullmatch(r"(?a)[A-Z]|(?=.*\d)[\w+/-]+", cell)) for cell in cells)
+
+
 class _Notes:
     """Footnotes under the data, and remarks within it."""
 
@@ -124,6 +132,7 @@ class _Notes:
     def _judge(self, row: Row, width: int, after_gap: bool) -> bool | None:
         """True for a note, False for data, and None for a row that could be either."""
         fitting, other = self.pattern.compare(row)
+        other -= _count_codes(row, self.pattern)
         fill, usual = filled(row), self.pattern.usual_fill
         sparse = fill < usual and fill <= max(2, usual / 2)
         short = width < self.usual_width
@@ -151,5 +160,5 @@ class _Notes:
             if hashed[position] and not fitting and kind_of(row[0]) == "text":
                 remarks[position] = sparse or is_comment(row)
             elif filled(row) == 1 and sparse:
-                remarks[position] = other > 0 and not has_values(row)
+                remarks[position] = other > _count_codes(row, self.pattern) and not has_values(row)
         return remarks

@@ -44,7 +44,7 @@ class _Search:
                 start -= 1
             return Header([], start)
         chosen = [main]
-        for index in range(main + 1, min(self.first, main + _MOST_HEADER_ROWS)):
+        for index in range(main + 1, self.first):
             if not filled(self.rows[index]) or is_rule(self.rows[index]):
                 continue
             if not self._continues(self.rows[index], [self.rows[at] for at in chosen]):
@@ -54,7 +54,7 @@ class _Search:
             if not self._groups(self.rows[chosen[0] - 1], [self.rows[at] for at in chosen]):
                 break
             chosen.insert(0, chosen[0] - 1)
-        return Header(chosen, chosen[-1] + 1)
+        return Header(chosen[:_MOST_HEADER_ROWS], chosen[-1] + 1)
 
     def _could_be_data(self, row: Row) -> bool:
         fitting, other = self.pattern.compare(row)

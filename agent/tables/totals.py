@@ -131,7 +131,7 @@ class _Search:
         category = recurs and not hollow and self.rows[0][label.column] == label.text
         if not category and self._is_sum(at, section, at_edge, label.exact or hollow):
             return True
-        if label.exact and at and at_edge and not recurs and self.sums.outweighs(at, self._parts()):
+        if label.exact and at_edge and not recurs and self.sums.outweighs(at, self._parts()):
             return True
         if label.exact or hollow:
             self.doubtful[at] = label.text

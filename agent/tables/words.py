@@ -27,7 +27,8 @@ _CERTAIN_TOTAL = (
     r"|総合計|[合総小總累][計]|[合总小累]计|汇总|集計|합계|총계|소계|총합계"
 )
 TOTAL = re.compile(rf"(?:{_TOTAL}|{_CERTAIN_TOTAL})")
-CERTAIN_TOTAL = re.compile(_CERTAIN_TOTAL)
+# Some of these words are also the names of companies, people and rivers.
+CERTAIN_TOTAL = re.compile(rf"(?!(?:total|sum|summ?a|suma|soma|somme)$){TOTAL.pattern}")
 # "Total: Video", "East total", "東京都 計"
 TOTAL_WITHIN = re.compile(
     rf"^(?:{_TOTAL}|{_CERTAIN_TOTAL})(?:\W|$)|(?:^|\W)(?:{_TOTAL}|{_CERTAIN_TOTAL})$|[合総小總]計|[合总小]计"

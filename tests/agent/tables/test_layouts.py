@@ -73,6 +73,13 @@ LAYOUTS = {
         "2025-01-02 10:00:00,100,31\n2025-01-03 11:00:00,50,40\n",
         2, None, 2, 71,
     ),
+    "many rows about each series": (
+        "Code,AB01\nName,Money stock\nUnit,100m yen\nKind,Level\nFrom,1980/01\nTo,2025/02\nUpdated,2025/03/05\n"
+        "Seasonal,No\nBase,None given\nContact,Statistics desk\n"
+        + "".join(f"2024/{month:02},{month}.5\n" for month in range(1, 13)),
+        12, None, 1, 84,
+    ),
+    "total above parts that overlap": ("地域,人口\n総数,100\n市部,70\n北市,40\n南市,30\n郡部,30\n", 4, "地域", 1, 170),
     "units row": ("Site,Depth,Mass\n,m,kg\nA,1.5,3\nB,2.5,4\n", 2, "Site", 2, 7),
     "units row with no blank": (
         "日付,店舗,売上\n-,-,円\n2025-01-15,東京,12\n2025-02-03,大阪,7\n",
@@ -187,6 +194,7 @@ def test_finds_the_table(read, layout):
         "品名,数量\n時計,3\n体温計,4\n血圧計,7\n",
         "Sex,Year,People\nTotal,2023,30\nMen,2023,10\nWomen,2023,20\nTotal,2024,33\nMen,2024,11\n"
         "Women,2024,22\n",
+        "Room,Guests\n7,42\n8,58\n9,93\nA1,\n",
         "Code,Name\n#1,Ann\n#2,Bo\n#3,Cy\n",
         "Item,Qty\nNotebook,1\nPen,2\nNote pad,\n",
         "Name,City\nAnn,Oslo\nBo,Rome\nCy,\n",
