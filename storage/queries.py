@@ -49,16 +49,19 @@ class Spending(NamedTuple):
     unpriced_tokens: int
 
 
+def total_usage(calls: list[Call]) -> Usage:
+    costs = [call.cost_usd for call in calls if call.cost_usd is not None]
+    return Usage(
+        calls=len(calls),
+        input_tokens=sum(call.input_tokens for call in calls),
+        output_tokens=sum(call.output_tokens for call in calls),
+        cost_usd=sum(costs) if len(costs) == len(calls) else None,
+    )
+
+
 class Calls(Rows[Call]):
     def usage(self, run_id: int) -> Usage:
-        calls = self.find(run_id=run_id)
-        costs = [call.cost_usd for call in calls if call.cost_usd is not None]
-        return Usage(
-            calls=len(calls),
-            input_tokens=sum(call.input_tokens for call in calls),
-            output_tokens=sum(call.output_tokens for call in calls),
-            cost_usd=sum(costs) if len(costs) == len(calls) else None,
-        )
+        return total_usage(self.find(run_id=run_id))
 
     def spent_on(self, run_id: int) -> Spending:
         return self._spending("run_id = ?", run_id)

@@ -40,6 +40,9 @@ class LockedError(StorageError):
     pass
 
 
+DatabaseError = sqlite3.Error  # for callers that answer an unreadable database themselves
+
+
 def is_disk_full(error: BaseException) -> bool:
     if isinstance(error, sqlite3.Error):
         return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL

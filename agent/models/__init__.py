@@ -29,6 +29,7 @@ from agent.models.execution import (
 )
 from agent.models.replies import (
     Clarification,
+    Headings,
     Intent,
     Narrative,
     Plan,
@@ -55,6 +56,7 @@ __all__ = [
     "Execution",
     "Finding",
     "Frequent",
+    "Headings",
     "Intent",
     "Judgement",
     "Language",

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from agent.errors import BudgetError, ReplyError
 from agent.figures.evidence import Evidence
-from agent.models import Analysis, Narrative, Phrase, TaskResult
-from agent.models.replies import Headings
+from agent.models import Analysis, Headings, Narrative, Phrase, TaskResult
 from agent.report.checking import Checker
 from agent.report.filling import Catalogue
 from agent.report.plain import recorded_line, why_unfinished

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agent.errors import ExplainedError
 from agent.models import Check
+from agent.sandbox.local import LocalSandbox
 from agent.sandbox.protocol import Job
 from bot.help import help_card
 from bot.settings import Settings, load_settings, unknown_variables
@@ -83,7 +84,9 @@ def _check_sandbox(settings: Settings) -> list[Check]:
         job = Job("doctor", "plt.bar(['売上'], [1]); plt.title('売上')", {}, Path(folder, "out"))
         execution = sandbox.run(job, threading.Event())
     draws = len(execution.charts) == 1 and not execution.charts[0].missing_glyphs
-    where = "E2B" if settings.e2b_api_key else "local, and its isolation self-test passed"
+    where = (
+        f"local ({sandbox.isolation}); its self-test passed" if isinstance(sandbox, LocalSandbox) else "E2B"
+    )
     trouble = execution.crash.message if execution.crash else "a Japanese label did not draw"
     return [
         Check(name="Sandbox", ok=True, detail=where),

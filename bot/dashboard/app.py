@@ -1,6 +1,5 @@
 """The routes. Pages are rendered here, escaped by Jinja; the browser's script only swaps them in."""
 
-import sqlite3
 from functools import partial
 from typing import Any
 
@@ -17,7 +16,7 @@ from bot.dashboard.replay import is_working, view_run
 from bot.dashboard.source import Source
 from bot.dashboard.streams import Streams
 from bot.workflow.states import RUN_EDGES, TASK_EDGES, TASK_HANDED_OVER
-from storage.store import StorageError
+from storage.store import DatabaseError, StorageError
 
 RUN_STOPS = ("failed", "cancelled")
 TASK_STOPS = (*TASK_HANDED_OVER, "cancelled", "skipped")
@@ -89,7 +88,7 @@ def create_app(source: Source, access: Access, streams: Streams) -> Flask:
         return render_template("notice.html", text=text, version=""), 404
 
     @app.errorhandler(StorageError)
-    @app.errorhandler(sqlite3.Error)
+    @app.errorhandler(DatabaseError)
     def unreadable(error: Exception) -> ResponseReturnValue:
         text = _say(f"The database cannot be read: {error}", f"データベースを読み込めません: {error}")
         return render_template("notice.html", text=text, version="unreadable"), 503

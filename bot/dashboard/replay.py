@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from agent.models import Attempt, Usage
 from bot.workflow.states import RUN_ENDED, RUN_WAITING
 from storage.messages import Card, Moved, Say
-from storage.records import Call, Event, Run, TaskRow
+from storage.queries import total_usage
+from storage.records import Event, Run, TaskRow
 from storage.store import Store
 
 Edge = tuple[str | None, str]
@@ -102,7 +103,7 @@ def view_run(store: Store, run_id: int, step: int | None = None) -> RunView | No
         is_live=step is None,
         trail=trail_of(None),
         seconds=working_seconds([(moment, move.target) for moment, move in moves if move.task is None], now),
-        usage=_usage([call for call in calls if call.created_at <= now]),
+        usage=total_usage([call for call in calls if call.created_at <= now]),
         card=_standing_card(past, trail_of(None).state),
     )
     for row in rows:
@@ -137,13 +138,3 @@ def _standing_card(past: list[Event], state: str | None) -> Card | None:
         if isinstance(body, Moved) and body.task is None and is_working(body.target):
             break
     return None
-
-
-def _usage(calls: list[Call]) -> Usage:
-    costs = [call.cost_usd for call in calls if call.cost_usd is not None]
-    return Usage(
-        calls=len(calls),
-        input_tokens=sum(call.input_tokens for call in calls),
-        output_tokens=sum(call.output_tokens for call in calls),
-        cost_usd=sum(costs) if len(costs) == len(calls) else None,
-    )

@@ -1,11 +1,10 @@
 """Server-sent events. Each names the newest version of a page, which the browser then fetches."""
 
-import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
 
-from storage.store import StorageError
+from storage.store import DatabaseError, StorageError
 
 MAX_STREAMS = 16
 POLL_SECONDS = 0.25
@@ -36,7 +35,7 @@ class Streams:
                     yield ": still here\n\n"
                 if not has_place or self._closing.wait(POLL_SECONDS) or has_left():
                     return
-        except (sqlite3.Error, StorageError, OSError):
+        except (DatabaseError, StorageError, OSError):
             yield "data: unreadable\n\n"  # the page that the browser then fetches names the cause
         finally:
             if has_place:

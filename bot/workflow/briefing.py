@@ -4,9 +4,9 @@ from datetime import date
 from pathlib import Path
 from typing import cast
 
-from agent.models import Analysis, Brief, Exchange, Finding, Outcome, Plan, TaskResult
+from agent.models import Analysis, Brief, Exchange, Outcome, Plan, TaskResult
 from agent.sandbox.protocol import Earlier
-from agent.verdicts import judge
+from agent.verdicts import judge, tests_made
 from bot.workflow.details import details_of
 from bot.workflow.step import Step
 from storage.records import Run, TaskRow
@@ -47,11 +47,8 @@ def current_plan(store: Store, run: Run) -> Plan:
 
 def results_of(store: Store, run: Run) -> list[TaskResult]:
     """For a run whose tasks have all ended. A follow-up answers for every test made in the thread."""
-    earlier: list[Finding] = []
-    if run.kind == "follow_up":
-        rows = [row for other in _answered_before(store, run) for row in store.tasks.find(run_id=other.id)]
-        executions = [attempt.execution for row in rows for attempt in row.attempts if attempt.execution]
-        earlier = [finding for execution in executions for finding in execution.findings]
+    others = _answered_before(store, run) if run.kind == "follow_up" else []
+    earlier = tests_made(_result(row) for other in others for row in store.tasks.find(run_id=other.id))
     return judge([_result(row) for row in store.tasks.find(run_id=run.id)], earlier)
 
 

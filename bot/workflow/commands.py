@@ -61,10 +61,16 @@ def _help(step: Step, post: Post) -> None:
 
 def _cancel(step: Step, post: Post) -> None:
     run = step.latest_run()
-    if run is None or run.state in RUN_ENDED:
-        step.whisper(post.user, "There is nothing to cancel.", "キャンセルできる処理はありません。")
-    else:
+    unhandled = step.store.inbox.find(thread_id=step.thread.id, state="waiting")
+    if run and run.state not in RUN_ENDED:
         endings.cancel(step, run, post.user)
+    elif overtaken := [item for item in unhandled if step.job.inbox_id and item.id < step.job.inbox_id]:
+        for item in overtaken:  # requests that have not become a run yet
+            step.store.jobs.delete(inbox_id=item.id)
+            step.store.inbox.update(item, state="handled")
+        step.notice("Cancelled", "キャンセルしました")
+    else:
+        step.whisper(post.user, "There is nothing to cancel.", "キャンセルできる処理はありません。")
 
 
 def _forget_thread(step: Step, post: Post) -> None:

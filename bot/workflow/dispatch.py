@@ -47,6 +47,7 @@ TASK_STEPS: dict[str, Callable[[Step, Run, TaskRow], None]] = {
 
 MAX_STARTS = 4
 MAX_BACKOFF_SECONDS = 30
+HICCUP_SECONDS = 5
 KEEPS_CRASHING = Phrase(
     en="I was interrupted at this step again and again, so I have given it up. It may be what stops me.",
     ja="この処理の途中で何度も停止したため、中断しました。この処理が停止の原因かもしれません。",
@@ -142,7 +143,8 @@ def _back_off(step: Step, run: Run | None, error: OutageError) -> None:
     """An outage uses up no attempt. The job waits in the table, where it holds no worker."""
     job, now = step.job, time.time()
     since = job.outage_since or now
-    if now - since >= step.settings.outage_minutes * 60:
+    patience = since + step.settings.outage_minutes * 60 - now
+    if patience <= 0:
         cause = Phrase(
             en=f"{error.phrase.en} I have stopped waiting.", ja=f"{error.phrase.ja} 待機を終了しました。"
         )
@@ -153,8 +155,11 @@ def _back_off(step: Step, run: Run | None, error: OutageError) -> None:
     with step.store.transaction():
         if not step.store.jobs.last(id=job.id):
             raise CancelledError
-        step.store.jobs.update(job, due_at=now + delay, starts=0, outages=job.outages + 1, outage_since=since)
-        if job.outages and not step.shown(slot):  # a single hiccup is not worth a message
+        step.store.jobs.update(
+            job, due_at=now + min(delay, patience), starts=0, outages=job.outages + 1, outage_since=since
+        )
+        is_a_hiccup = not job.outages and delay < HICCUP_SECONDS
+        if not is_a_hiccup and not step.shown(slot):
             step.notice(
                 f"{error.phrase.en} I will keep trying, and go on as soon as it is back.",
                 f"{error.phrase.ja} 復旧し次第、自動的に再開します。",

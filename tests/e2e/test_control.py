@@ -91,6 +91,17 @@ def test_cancel_works_while_the_model_hangs_and_while_a_plan_waits(bot, slack, m
     slack.wait_for(thread, "was cancelled", ephemeral=True)
 
 
+def test_cancel_catches_a_follow_up_that_has_not_started(bot, slack, model):
+    thread = analyse(slack, "Total?", FILES)
+    model.script("Intent", Hang())
+    slack.reply(thread, "and for Osaka?")
+    slack.wait_until(lambda: model.asked("Intent"))
+    slack.reply(thread, "stop")
+    slack.wait_for(thread, "Cancelled")
+    settle(slack, bot.store)
+    assert len(bot.store.runs.find()) == 1
+
+
 def test_a_reply_during_the_tasks_is_acknowledged_and_answered_afterwards(bot, slack, model):
     release = threading.Event()
     model.script("Review", lambda request: release.wait(30) and ACCEPTED)

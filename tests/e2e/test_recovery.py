@@ -1,7 +1,9 @@
 """Crashes, and data folders that must not be used."""
 
 import random
+import shutil
 import sqlite3
+import subprocess
 import time
 
 import psutil
@@ -85,6 +87,33 @@ def test_a_disk_that_fills_during_a_run_is_named_and_the_run_can_go_on(bot, slac
         failure = slack.wait_for(thread, "disk is full")
     slack.click(failure, "Retry")
     slack.wait_for(thread, "Sales came to 1,280.")
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    folder = tmp_path / "data"
+    folder.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=40m", "tmpfs", folder]
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("mounting a small file system needs root on Linux")
+    yield folder
+    subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def test_a_full_disk_refuses_new_work_and_corrupts_nothing(tmp_path, small_disk, slack, model):
+    with BotProcess(tmp_path, environment(tmp_path, slack.env, model_env(model), min_free_mb=0)) as bot:
+        slack.wait_connected(60)
+        waiting = slack.mention("Total?", FILES)
+        slack.wait_for(waiting, button="Approve")
+        settle(slack, bot.store)
+        with pytest.raises(OSError, match="No space"):
+            (small_disk / "filler").write_bytes(bytes(50 * 2**20))
+        slack.wait_for(slack.mention("And mine?", FILES), "disk is full")
+
+        (small_disk / "filler").unlink()
+        approve(slack, waiting)
+        slack.wait_for(waiting, "Sales came to 1,280.")
+    assert sqlite3.connect(small_disk / DATABASE).execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
 
 def test_idle_threads_are_deleted_after_the_retention_period_unless_it_is_off(start_bot, slack):

@@ -173,6 +173,11 @@ class Workspace:
         self.files[file.id] = file
         return file
 
+    def adopt(self, channel, ts):
+        """A thread that began before this stand-in did."""
+        self.by_ts[channel, ts] = Message(channel, ts, USER)
+        self.threads[channel, ts] = [self.by_ts[channel, ts]]
+
     def add_message(self, channel, user, **fields):
         with self.changed:
             message = Message(channel, self.new_ts(), user, **fields)

@@ -1,0 +1,56 @@
+import subprocess
+import sys
+
+import pytest
+
+from bot import phrasebook
+from bot.language import detect_language
+
+
+@pytest.mark.parametrize(
+    ("recognise", "text", "expected"),
+    [
+        (phrasebook.is_cancel, "Please stop.", True),
+        (phrasebook.is_cancel, "キャンセルしてください", True),
+        (phrasebook.is_cancel, "cancel rate by region?", False),
+        (phrasebook.is_cancel, "キャンセル率は？", False),
+        (phrasebook.is_forget_thread, "このスレッドを忘れて", True),
+        (phrasebook.is_pleasantry, "Thanks a lot! :tada: 🙏", True),
+        (phrasebook.is_pleasantry, "なるほど、ありがとうございます！", True),
+        (phrasebook.is_pleasantry, "thanks, and for Osaka?", False),
+        (phrasebook.is_pleasantry, "ありがとう大阪だけだと？", False),
+        (phrasebook.definition_to_remember, "覚えて：休眠は90日注文なし", "休眠は90日注文なし"),
+        (phrasebook.definition_to_remember, "remember the outage?", None),
+        (phrasebook.name_to_save, "Save this analysis as “Weekly ads”.", "Weekly ads"),
+        (phrasebook.name_to_save, "この分析を週次として保存して", "週次"),
+        (phrasebook.name_to_rerun, "run weekly on this file", "weekly"),
+        (phrasebook.name_to_rerun, "週次を再実行", "週次"),
+        (phrasebook.name_to_rerun, "先週と同じでお願いします", ""),
+        (phrasebook.name_to_rerun, "Are sales the same as last week?", None),
+        (phrasebook.asks_for_pull_request, "how long does a pull request stay open?", False),
+    ],
+)
+def test_requests_are_recognised_only_as_whole_messages(recognise, text, expected):
+    assert recognise(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("地域別の売上は？", "ja"),
+        ("売上合計", "ja"),
+        ("Revenue と Unit Price の関係を教えて", "ja"),
+        ("What is the total of 売上 by エリア?", "en"),
+        ("各地区的销售额是多少？", "en"),
+        ("지역별 매출은?", None),
+        ("ok", None),
+    ],
+)
+def test_the_language_follows_the_sentence_not_its_column_names(text, language):
+    assert detect_language(text) == language
+
+
+def test_the_bots_own_process_loads_no_table_library():
+    heavy = "{'pandas', 'numpy', 'scipy', 'pyarrow', 'matplotlib'}"
+    code = f"import sys, bot.commands.serve; print({heavy} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

@@ -1,0 +1,36 @@
+"""A data folder from each released format opens whole, and its work can go on."""
+
+import shutil
+
+import pytest
+
+from bot.inbox import Inbox
+from bot.workflow.details import details_of
+from storage.messages import Click, Post
+from storage.rows import Rows
+from tests.replies import program
+from tests.storage.keep_format import FORMATS
+
+
+@pytest.mark.parametrize("stored", sorted(FORMATS.iterdir()), ids=lambda folder: folder.name)
+def test_it_opens_and_the_waiting_plan_and_the_finished_run_go_on(tmp_path, stored, start_bot, slack, model):
+    shutil.copytree(stored, tmp_path / "data")
+    store = start_bot().store
+    tables = {name: rows.find() for name, rows in vars(store).items() if isinstance(rows, Rows)}
+    assert [name for name, records in tables.items() if not records] == ["jobs"]
+    finished, waiting = tables["runs"]
+    assert (finished.answer, waiting.state) == ("Sales came to 1,280.", "awaiting_approval")
+    published = details_of(finished).report
+    assert "1,280" in (store.thread_folder(finished.thread_id) / published.folder / "report.md").read_text()
+
+    threads = tables["threads"]
+    for thread in threads:  # this stand-in has never heard of them
+        slack.workspace.adopt(thread.channel, thread.ts)
+    Inbox(store).click(
+        threads[1].address, Click(id="1", user="U1", action="approve", value=str(tables["plans"][-1].id))
+    )
+    slack.wait_until(lambda: store.runs.get(waiting.id).answer == "Sales came to 1,280.")
+
+    model.script("Program", program('kit.record("total", paid.amount.sum())'))
+    Inbox(store).post(threads[0].address, Post(id="2", user="U1", text="only paid orders?"))
+    slack.wait_until(lambda: store.runs.last().answer == "Sales came to 1,170.")
