@@ -74,12 +74,14 @@ LAYOUTS = {
         2, None, 2, 71,
     ),
     "many rows about each series": (
-        "Code,AB01\nName,Money stock\nUnit,100m yen\nKind,Level\nFrom,1980/01\nTo,2025/02\nUpdated,2025/03/05\n"
-        "Seasonal,No\nBase,None given\nContact,Statistics desk\n"
+        "Code,AB01\nName,Money stock\nUnit,100m yen\nKind,Level\nFrom,1980/01\nTo,2025/02\n"
+        "Updated,2025/03/05\nSeasonal,No\nBase,None given\nContact,Statistics desk\n"
         + "".join(f"2024/{month:02},{month}.5\n" for month in range(1, 13)),
         12, None, 1, 84,
     ),
-    "total above parts that overlap": ("地域,人口\n総数,100\n市部,70\n北市,40\n南市,30\n郡部,30\n", 4, "地域", 1, 170),
+    "total above parts that overlap": (
+        "地域,人口\n総数,100\n市部,70\n北市,40\n南市,30\n郡部,30\n", 4, "地域", 1, 170,
+    ),
     "units row": ("Site,Depth,Mass\n,m,kg\nA,1.5,3\nB,2.5,4\n", 2, "Site", 2, 7),
     "units row with no blank": (
         "日付,店舗,売上\n-,-,円\n2025-01-15,東京,12\n2025-02-03,大阪,7\n",
