@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.harness import stand_ins
 from bot import example
-from tests.bots import BotProcess, environment, settle
+from tests.bots import BotProcess, answer, environment, settle
 from tests.rendering import render_thread
 
 ROOT = Path(__file__).parents[1]
@@ -31,10 +31,13 @@ def main():
         images = ROOT / "docs" / "images"
         render_thread(slack, thread, images / "plan.png", messages=before)
         render_thread(slack, thread, images / "answer.png", messages=slack.messages(thread)[len(before) :])
+        slack.click(answer(slack, thread), "HTML, notebook, CSV")
+        slack.wait_for(thread, file="report.html")
         shutil.rmtree(REPORT, ignore_errors=True)
         REPORT.mkdir()
         for file in slack.uploads(thread):
-            (REPORT / file.name).write_bytes(file.content)
+            if file.name != "report.html":  # it only repeats the report and the charts
+                (REPORT / file.name).write_bytes(file.content)
 
 
 if __name__ == "__main__":

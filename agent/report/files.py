@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -64,7 +65,8 @@ def write_report(
 
 def _unused_name(task: int, caption: str, suffix: str, names: dict[tuple[int, str], str]) -> str:
     """ASCII only: such a name survives Slack, links and zip files unchanged."""
-    slug = "-".join(re.findall(r"[a-z0-9]+", caption.casefold()))[:40].strip("-")
+    words = " ".join(re.findall(r"[a-z0-9]+", caption.casefold()))
+    slug = textwrap.shorten(words, 40, placeholder="").replace(" ", "-")
     if not caption.isascii() and len(slug) < len(caption) / 2:
         slug = ""
     stem = f"{task}-{slug or ('chart' if suffix == '.png' else 'table')}"

@@ -1,7 +1,9 @@
 """Blocks as Markdown in which no text can become a tag, a link, an image or a heading."""
 
 import re
+from typing import get_args
 
+from agent.models import Verdict
 from agent.report.document import Block, Bullets, Grid, Heading, Image, Links, Paragraph
 
 _UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -9,6 +11,7 @@ _WORD = re.compile(r"([!-_a-{}~]+)")  # printable ASCII but for the backtick and
 _AUTOLINK = re.compile(r"(?i)://|www\.|[\w.+-]@[\w-]+\.|mailto:|xmpp:")
 # Only what could act as markup is escaped, because people also read this file unrendered.
 _MARKUP = re.compile(r"[\\`*\[\]|~]|<(?! )|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|#(?=#*$)|!$")
+_STATUS_STYLES = (*get_args(Verdict), "unfinished")  # a badge in HTML; here it needs a separator
 _OPENS_A_BLOCK = re.compile(r"^(?:(?=[#>=]|[-+](?![\w$¥€£]))|\d+(?=[.)](?: |$)))")
 
 
@@ -37,6 +40,8 @@ def _block(block: Block) -> str:
     match block:
         case Heading(level, text):
             return f"{'#' * level} {escape(text)}"
+        case Paragraph(text, label, style) if text and label and style in _STATUS_STYLES:
+            return f"**{escape(label)}** · {escape(text)}"
         case Paragraph(text, label):
             return f"**{escape(label)}** {escape(text)}".rstrip() if label else escape(text)
         case Bullets(items):

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from agent.figures.facts import Origin
-from agent.models.replies import Headings
+from agent.models import Headings
 
 
 class Trace(BaseModel, frozen=True):

@@ -135,7 +135,7 @@ class TaskSection:
         for table in execution.tables:
             if name := self.files.get((self.result.number, table.file)):
                 size = Phrase(en=f"{table.rows:,} row{'s' * (table.rows != 1)}", ja=f"{table.rows:,}行")
-                links.append(Link(f"{name} ({table.name}, {self._say(size)})", name))
+                links.append(Link(f"{table.name} (CSV, {self._say(size)})", name))
         if links:
             yield Links(links)
 

@@ -1,5 +1,6 @@
 """The answer, and the hand-over of a task that needs a person."""
 
+from agent.figures.text import sentence_spans
 from agent.models import Analysis, TaskResult, Usage
 from agent.report import Story, describe_check, describe_rows, describe_status, describe_usage
 from bot.workflow.cards import bullets, shorten
@@ -50,8 +51,10 @@ def _task_parts(step: Step, result: TaskResult, story: Story) -> list[Part]:
     lead = f"{result.number}."
     if result.judgement or result.status != "done":
         lead += f" {describe_status(result, step.language)}:"
-    text = story.results.get(result.number, "")
-    parts = [Part(lead=lead, text=text)] if text != story.answer or result.judgement else []
+    line = story.results.get(result.number, "")
+    sentences = [line[start:end] for start, end in sentence_spans(line)]
+    news = "".join(sentence for sentence in sentences if sentence.strip() not in story.answer).strip()
+    parts = [Part(lead=lead, text=news or shorten(result.task.hypothesis, 200))]
     if rows := describe_rows(result, step.language):
         parts.append(Part(text=rows, style="note"))
     return parts

@@ -74,7 +74,7 @@ def test_the_report_holds_every_part_in_order(write):
             "| -0.6 to 1.4 points | 0.43 | 5,200 |",
             "p = 0.86",
             "Few conversions.",
-            "**Blocked** It is unsafe.",
+            "**Blocked** · It is unsafe.",
         ),
         *("Short.", "Wait.", "[GDP (example.org)](https://example.org/a%20%28b%29)"),
         *("| 0.4 points | Task 1 | lift.effect |", "test-model"),
