@@ -14,6 +14,7 @@ from agent.errors import InputError
 
 AUTHOR, AUTHOR_EMAIL = "Threadsheet", "threadsheet@localhost"
 _SUBMODULE = "160000"
+_NOT_IGNORED = 1  # the exit status of check-ignore
 
 
 class _Base(BaseModel):
@@ -89,9 +90,9 @@ class Checkout:
         try:
             return bool(self.git.run("check-ignore", "-z", "--stdin", stdin=f"./{path}\0"))
         except GitError as error:
-            if error.output:
+            if error.status != _NOT_IGNORED:
                 raise
-            return False  # git says "no" with its exit status alone
+            return False
 
     def diff(self, *options: str) -> str:
         """From the base to the latest snapshot. It only reads, so it may run beside a step."""

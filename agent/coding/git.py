@@ -5,6 +5,7 @@ import shutil
 import signal
 import ssl
 import subprocess
+import tempfile
 import threading
 import time
 from collections.abc import Mapping
@@ -35,8 +36,8 @@ _ATTRIBUTES = "* -text -filter -ident !eol !working-tree-encoding !diff\n"
 
 
 class GitError(SetupError):
-    def __init__(self, output: str) -> None:
-        self.output = output
+    def __init__(self, output: str, status: int) -> None:
+        self.output, self.status = output, status
         reason = " ".join(output.split())[-300:]
         super().__init__(f"git failed: {reason}", f"git の実行に失敗しました: {reason}")
 
@@ -74,18 +75,23 @@ class Git:
         variables: Mapping[str, str] | None = None,
         cancel: threading.Event | None = None,
     ) -> str:
-        with subprocess.Popen(
-            [_executable(), *arguments],
-            cwd=self.tree,
-            env=self._environment({**_SETTINGS, **(settings or {})}) | dict(variables or {}),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-        ) as process:
-            out, err = (text.decode(errors="replace") for text in _wait(process, stdin.encode(), cancel))
+        # A file, not a pipe: after a timeout, communicate() never sends the rest of its input.
+        with tempfile.TemporaryFile(dir=self.root) as source:
+            source.write(stdin.encode())
+            source.seek(0)
+            process = subprocess.Popen(
+                [_executable(), *arguments],
+                cwd=self.tree,
+                env=self._environment({**_SETTINGS, **(settings or {})}) | dict(variables or {}),
+                stdin=source,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        with process:
+            out, err = (text.decode(errors="replace") for text in _wait(process, cancel))
         if process.returncode:
-            raise GitError(err)
+            raise GitError(err, process.returncode)
         return out
 
     def _environment(self, settings: Mapping[str, str]) -> dict[str, str]:
@@ -135,17 +141,14 @@ def _no_git() -> SetupError:
     )
 
 
-def _wait(
-    process: "subprocess.Popen[bytes]", stdin: bytes | None, cancel: threading.Event | None
-) -> tuple[bytes, bytes]:
+def _wait(process: "subprocess.Popen[bytes]", cancel: threading.Event | None) -> tuple[bytes, bytes]:
     deadline = time.monotonic() + MAX_SECONDS
     try:
         while time.monotonic() < deadline:
             if cancel and cancel.is_set():
                 raise CancelledError
             with suppress(subprocess.TimeoutExpired):
-                return process.communicate(stdin, timeout=0.2)
-            stdin = None
+                return process.communicate(timeout=0.2)
         raise OutageError(
             f"git did not finish within {MAX_SECONDS} seconds.",
             f"git が {MAX_SECONDS} 秒以内に終了しませんでした。",

@@ -12,6 +12,7 @@ from pydantic import BaseModel, TypeAdapter
 from agent.coding import failures
 from agent.coding.git import Git, GitError
 from agent.errors import OutageError, SetupError
+from agent.llm.transport import tls_context
 
 API_URL = "https://api.github.com"
 API_VERSION = "2022-11-28"
@@ -97,7 +98,9 @@ class GitHub:
         }
         url = f"{self._api_url}/repos/{self.name}{path}"
         try:
-            response = httpx2.request(method, url, headers=headers, timeout=TIMEOUT, **content)
+            response = httpx2.request(
+                method, url, headers=headers, timeout=TIMEOUT, verify=tls_context(), **content
+            )
         except httpx2.RequestError:
             raise OutageError("GitHub did not answer.", "GitHub から応答がありません。") from None
         if not response.is_success:
