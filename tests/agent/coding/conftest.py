@@ -65,6 +65,12 @@ class Bench:
             coding.review(self.model, self.folder, self.request, self.plan, self.change, self.meter)
         )
 
+    def approve(self):
+        self.program(*script.WRITE_RIGHT["calls"])
+        self.assume_tests()
+        assert self.review(script.APPROVE).is_approved
+        return self
+
     def publish(self):
         return self.repository.publish(self.folder, self.request, self.change, self.cancel)
 
@@ -84,7 +90,4 @@ def bench(tmp_path, github):
 
 @pytest.fixture
 def approved(bench):
-    bench.checkout().program(*script.WRITE_RIGHT["calls"])
-    bench.assume_tests()
-    assert bench.review(script.APPROVE).is_approved
-    return bench
+    return bench.checkout().approve()
