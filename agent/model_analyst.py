@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent.llm import LanguageModel, Meter, Prompt
+from agent.llm import LanguageModel, Meter, Prompt, Role
 from agent.models import (
     Analysis,
     Attempt,
@@ -25,6 +25,7 @@ from agent.tables import describe_tables
 HISTORY_CHARACTERS = 12_000
 EXCHANGES_WITH_CODE = 2
 MAX_CHARTS_REVIEWED = 4
+_ANALYSIS_ROLES: tuple[Role, ...] = ("planner", "programmer", "reviewer", "reporter")
 _FENCED = re.compile(r"^```[\w ]*\n(.*?)^```", re.S | re.M)
 
 
@@ -35,9 +36,7 @@ class ModelAnalyst:
 
     @property
     def label(self) -> Phrase:
-        names = ", ".join(
-            dict.fromkeys(map(self.model.name, ("planner", "programmer", "reviewer", "reporter")))
-        )
+        names = ", ".join(dict.fromkeys(map(self.model.name, _ANALYSIS_ROLES)))
         return Phrase(en=f"Model: {names}", ja=f"モデル: {names}")
 
     def plan(self, brief: Brief, revisions: list[Revision]) -> Plan:

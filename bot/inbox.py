@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 from typing import Protocol
 
+from agent.models import Language
 from bot.language import detect_language
 from bot.phrasebook import is_cancel, is_forget_thread
 from storage.messages import Address, Attachment, Click, Message, Post, Removal
@@ -31,15 +32,17 @@ class Inbox:
     def knows(self, address: Address) -> bool:
         return self._thread(address) is not None
 
+    def open(self, address: Address, owner: str, language: Language = "en") -> Thread:
+        with self._store.transaction():
+            new = Thread(**address.model_dump(), owner=owner, language=language)
+            return self._thread(address) or self._store.threads.add(new)
+
     def post(self, address: Address, post: Post) -> None:
         """Posts that neither address us nor reply in one of our threads are not stored."""
         if not post.addressed and not self.knows(address):
             return
         with self._store.transaction():
-            known = self._thread(address)
-            thread = known or self._store.threads.add(
-                Thread(**address.model_dump(), owner=post.user, language=detect_language(post.text) or "en")
-            )
+            thread = self.open(address, post.user, detect_language(post.text) or "en")
             if earlier := self._store.inbox.last(thread_id=thread.id, key=f"post:{post.id}"):
                 self._merge(earlier, post)
             elif is_cancel(post.text) or is_forget_thread(post.text):

@@ -18,6 +18,8 @@ def detect_language(text: str) -> Language | None:
         return "ja"
     if words >= 2:
         return "en"
+    if words:
+        return None
     if _KANA.search(text):
         return "ja"
     if _HAN.search(text):

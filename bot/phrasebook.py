@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from agent.tables import parse_reading_request
+
 
 def _whole(pattern: str, text: str) -> re.Match[str] | None:
     tidy = unicodedata.normalize("NFKC", text).strip()
@@ -19,11 +21,10 @@ _DO = r"(?:する|して(?:ください|下さい)?)?"
 
 
 def is_cancel(text: str) -> bool:
-    return bool(
-        _whole(
-            rf"(?:cancel|stop|abort)(?: (?:it|this|that|the run))?|(?:キャンセル|中止|停止){_DO}|止めて", text
-        )
-    )
+    english = r"(?:cancel|stop|abort)(?: (?:it|(?:this|that|the)(?: (?:run|analysis|plan))?))?\??"
+    noun = rf"(?:キャンセル|中止|停止|ストップ)(?:{_DO}|で|[でを]?お願いします)"
+    verb = r"(?:止|や)めて(?:ください|下さい)?"
+    return bool(_whole(rf"{english}|(?:(?:分析|実行|処理)を)?(?:{noun}|{verb})", text))
 
 
 def is_forget_thread(text: str) -> bool:
@@ -57,21 +58,35 @@ def definition_to_remember(text: str) -> str | None:
 
 def thing_to_forget(text: str) -> str | None:
     """A glossary entry or a saved analysis. Without the colon it may be mere feedback: "forget task 2"."""
-    return _argument(_whole(r"forget\s*:?\s+(.+?)|忘れて\s*:\s*(.+?)|(.+?)を忘れて(?:ください)?", text))
+    return _argument(
+        _whole(r"forget(?:\s*:\s*|\s+)(.+?)|忘れて\s*:\s*(.+?)|(.+?)を忘れて(?:ください)?", text)
+    )
+
+
+def opens_with_command_and_colon(text: str) -> bool:
+    return bool(
+        re.match(r"\s*(?:please,? )?(?:remember|forget|(?:覚えて|記憶|忘れて)\w*)\s*[:：]", text, re.I)
+    )
+
+
+_FILE_FORMAT = re.compile(
+    r"(?<![a-z])(?:csv|xlsx?|excel|png|pdf|html|image|file)(?![a-z])|エクセル|画像|ファイル", re.I
+)
 
 
 def name_to_save(text: str) -> str | None:
     english = r"save(?: (?:this|it|that))?(?: analysis)? as:?\s+(.{1,80}?)"
     japanese = rf"(?:この分析を|これを)?(.{{1,80}}?)(?:として|という名前で)保存{_DO}|保存\s*:\s*(.{{1,80}}?)"
-    return _argument(_whole(f"{english}|{japanese}", text))
+    name = _argument(_whole(f"{english}|{japanese}", text))
+    return None if name and _FILE_FORMAT.search(name) else name
 
 
 def name_to_rerun(text: str) -> str | None:
     """An empty name means whichever analysis was saved last."""
     forms = [
-        r"same(?: analysis)?(?: as (?:last \w+|before)| again)",
+        r"same(?: analysis)?(?: as (?:last \w+|before)| again)\??",
         r"(?:先週|前回|先月|いつも)と同じ(?:分析)?(?:で|を|ように)?(?:お願いします|して)?",
-        r"(?:re-?)?run:?\s+(.{1,80}?)(?: (?:on|with) this(?: file)?)?",
+        r"(?:re-?)?run:?\s+(.{1,80}?)(?: (?:on|with) this(?: file| one)?)?",
         rf"(.{{1,80}}?)を再?実行{_DO}",
     ]
     return _argument(_whole("|".join(forms), text))
@@ -79,8 +94,14 @@ def name_to_rerun(text: str) -> str | None:
 
 def asks_for_pull_request(text: str) -> bool:
     """Narrow, because the thread's data may itself be about pull requests."""
-    english = r"(?:open|make|create|raise) an? (?:pull request|PR)\b.*|PR:.+"
-    return bool(_whole(rf"{english}|プルリク(?:エスト)?を(?:作成|作って|出して).*", text))
+    english = (
+        r"(?:can you )?(?:open|make|create|raise) an? (?:pull request\b.*|PR(?: (?:to|that|for) .*)?\??)"
+    )
+    return bool(
+        _whole(
+            rf"{english}|PR:.+|(?:この分析[のを])?(?:PR|プルリク(?:エスト)?)を(?:作成|作って|出して).*", text
+        )
+    )
 
 
 def mentions_repository(text: str) -> bool:
@@ -99,6 +120,18 @@ def is_pleasantry(text: str) -> bool:
     """Thanks, emoji and the like, and nothing else."""
     rest = re.sub(rf":[\w+-]+:|\b(?:{_PLEASANTRY})\b|\+1", "", text, flags=re.I)
     return not any(character.isalnum() for character in rest)
+
+
+def has_pleasantry(text: str) -> bool:
+    return bool(re.search(rf"(?<![a-z])(?:{_PLEASANTRY})(?![a-z])", text, re.I))
+
+
+def question_beside_reading_request(text: str) -> str:
+    """The question in “Use the second sheet. What is revenue by region?”, or nothing."""
+    clauses = re.split(r"(?<=[.;,]) |(?<=[。、\n])", text)
+    rest = " ".join(clause for clause in clauses if not parse_reading_request(clause)).strip()
+    asks = r"[?？]$|^(?:and |then )?(?:what|which|how|why|show|chart|plot|compare)\b|教えて|見せて|分析して"
+    return rest if re.search(asks, rest, re.I) else ""
 
 
 def is_assent(text: str) -> bool:

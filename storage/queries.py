@@ -18,7 +18,7 @@ class Threads(Rows[Thread]):
     def idle_since(self, moment: float, limit: int) -> list[Thread]:
         return self._select("active_at < ? ORDER BY active_at LIMIT ?", [moment, limit])
 
-    def active_since(self, moment: float, limit: int = -1) -> list[Thread]:
+    def active_since(self, moment: float, limit: int) -> list[Thread]:
         return self._select("active_at >= ? ORDER BY active_at DESC LIMIT ?", [moment, limit])
 
 

@@ -44,7 +44,12 @@ class Upload(Record):
     attachment_id: str
     user: str
     options: ReadOptions = ReadOptions()
-    tables: list[Table] = []  # empty until it has been read with these options
+    tables: list[Table] = []  # empty until it has been read
+    new_options: ReadOptions | None = None  # asked for; they replace `options` only if they work
+
+    @property
+    def is_unread(self) -> bool:
+        return not self.tables or self.new_options is not None
 
 
 class Run(Record):

@@ -47,9 +47,9 @@ def analyze(
         keep_house(services)
         results = Results(store, out or Path("threadsheet-report", f"{datetime.now():%Y%m%d-%H%M%S}"))
         dialogue = Dialogue(store, Screen(Console(stderr=as_json, highlight=False)), results)
-        dialogue.post(question, attachments, options)
         scheduler = Scheduler(services, "terminal", dialogue.thread_id)
         with attend(store, dialogue.thread_id):
+            dialogue.post(question, attachments, options)
             scheduler.start()
             try:
                 dialogue.converse(approve_all)
@@ -62,7 +62,7 @@ def analyze(
     summary = _summary(store, dialogue)
     if as_json:
         print(json.dumps(summary, ensure_ascii=False))
-    return INTERRUPTED if was_interrupted else int(summary["status"] in ("failed", "awaiting_answer"))
+    return INTERRUPTED if was_interrupted else int(summary["status"] not in ("done", "cancelled"))
 
 
 def _start_early(sandbox: Sandbox) -> None:

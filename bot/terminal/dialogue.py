@@ -32,7 +32,7 @@ class Dialogue:
         self._inbox = Inbox(store)
         self._address = Address(front="terminal", team="local", channel="terminal", ts=uuid.uuid4().hex)
         self._last_event = 0
-        self.thread_id = 0
+        self.thread_id = self._inbox.open(self._address, USER).id
         self.reports: dict[int, Path] = {}
 
     def post(
@@ -47,18 +47,16 @@ class Dialogue:
             addressed=True,
         )
         self._inbox.post(self._address, post)
-        self.thread_id = self._store.threads.find(**self._address.model_dump())[0].id
 
     def converse(self, approve_all: bool) -> None:
         """Returns when the user quits, or with `approve_all` as soon as a person would be needed."""
-        while True:
-            run = self.follow()
-            if run is None:
-                return
-            if run.state == "awaiting_approval" and approve_all:
-                self._click("approve", self._plan_id(run))
-            elif approve_all or not self._take_turn(run):
-                return
+        run = self.follow()
+        if not approve_all:
+            while run and self._take_turn(run):
+                run = self.follow()
+        elif run and run.state == "awaiting_approval":
+            self._click("approve", self._plan_id(run))
+            self.follow()
 
     def cancel(self) -> None:
         if run := self._store.runs.last(thread_id=self.thread_id, ended_at=None):

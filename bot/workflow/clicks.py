@@ -46,6 +46,8 @@ def _approve(step: Step, click: Click) -> None:
 
 def _regenerate(step: Step, click: Click) -> None:
     run, _ = _newest_plan(step, click)
+    if run.kind == "pull_request":
+        require_permission(step, click.user)
     revise(step, run, None)
 
 

@@ -1,6 +1,5 @@
 """Requests that need no analyst: help, cancel, the glossary, saved analyses, forgetting."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
@@ -12,7 +11,7 @@ from bot.workflow.cards import bullets, shorten
 from bot.workflow.forgetting import erase_thread
 from bot.workflow.moves import defer
 from bot.workflow.saved import last_finished_analysis, snapshot
-from bot.workflow.states import RUN_BUSY, RUN_ENDED, RUN_WAITING
+from bot.workflow.states import RUN_BUSY, RUN_WAITING
 from bot.workflow.step import Step
 from storage.messages import Post
 from storage.records import Definition, SavedAnalysis
@@ -39,18 +38,19 @@ def _recognise(step: Step, post: Post) -> Callable[[], None] | None:
         (phrasebook.is_glossary_listing, _list_glossary),
         (phrasebook.is_saved_listing, _list_saved),
     ]:
-        if matches(text):
+        if matches(text) and (post.addressed or text.strip("?？ ")):
             return partial(command, step, post)
     if name := phrasebook.name_to_save(text):
         return partial(_save, step, name)
-    # Without a colon, "remember that ..." may be meant for a colleague, and "forget 2" for the plan.
-    has_colon = bool(re.search("[:：]", text))
-    if (definition := phrasebook.definition_to_remember(text)) and (has_colon or post.addressed):
+    # Without its colon, "remember that ..." may be said to a colleague, and "forget 2" of a task.
+    is_explicit = phrasebook.opens_with_command_and_colon(text)
+    may_be_command = is_explicit or not ((run := step.open_run()) and run.state in RUN_WAITING)
+    definition = phrasebook.definition_to_remember(text)
+    if definition and (is_explicit or (may_be_command and post.addressed and "?" not in definition)):
         return partial(_remember, step, post, definition)
-    run = step.latest_run()
-    if (name := phrasebook.thing_to_forget(text)) and (has_colon or not run or run.state not in RUN_WAITING):
-        matching = _entries_called(step, name)
-        if matching or has_colon or name.isdecimal():
+    if may_be_command and (name := phrasebook.thing_to_forget(text)):
+        matching = _entries_called(step, name, by_words=is_explicit or step.latest_run() is None)
+        if matching or is_explicit or name.isdecimal():
             return partial(_forget_entry, step, matching)
     return None
 
@@ -60,16 +60,7 @@ def _help(step: Step, post: Post) -> None:
 
 
 def _cancel(step: Step, post: Post) -> None:
-    run = step.latest_run()
-    unhandled = step.store.inbox.find(thread_id=step.thread.id, state="waiting")
-    if run and run.state not in RUN_ENDED:
-        endings.cancel(step, run, post.user)
-    elif overtaken := [item for item in unhandled if step.job.inbox_id and item.id < step.job.inbox_id]:
-        for item in overtaken:  # requests that have not become a run yet
-            step.store.jobs.delete(inbox_id=item.id)
-            step.store.inbox.update(item, state="handled")
-        step.notice("Cancelled", "キャンセルしました")
-    else:
+    if not endings.cancel(step, step.open_run(), post.user):
         step.whisper(post.user, "There is nothing to cancel.", "キャンセルできる処理はありません。")
 
 
@@ -145,13 +136,13 @@ def _save(step: Step, name: str) -> None:
     )
 
 
-def _entries_called(step: Step, name: str) -> list[Definition | SavedAnalysis]:
+def _entries_called(step: Step, name: str, by_words: bool) -> list[Definition | SavedAnalysis]:
+    """`by_words` is off after an answer, where "forget refunds" more likely drops a filter."""
     if saved := [entry for entry in _saved(step) if entry.name.casefold() == name.casefold()]:
         return list(saved)
     if name.isdecimal():
         return [entry for number, entry in enumerate(_definitions(step), 1) if number == int(name)]
-    # "Forget it" is in many a definition, so a bare short word names none.
-    is_a_term = len(name.encode()) > 4
+    is_a_term = by_words and len(name.encode()) > 4  # the "it" of "forget it" is in many a definition
     return [entry for entry in _definitions(step) if is_a_term and name.casefold() in entry.text.casefold()]
 
 

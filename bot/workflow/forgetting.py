@@ -1,35 +1,59 @@
 """Deleting a thread's data: on request, when its file is deleted, or after the retention period."""
 
+import shutil
 import time
 from functools import partial
 
 from bot.workflow import endings
 from bot.workflow.moves import sandbox_key
+from bot.workflow.reading import upload_folder
 from bot.workflow.states import RUN_ENDED
 from bot.workflow.step import Step
 from storage.messages import Removal
+from storage.records import Upload
 from storage.store import Store
 
 DAY = 86_400
+_FORGOTTEN = "forgotten"
 
 
 def handle_removal(step: Step, removal: Removal) -> None:
     with step.commit():
-        run = step.latest_run()
-        if removal.what == "file":
-            erase_thread(step)
-        elif run and run.state not in RUN_ENDED:
-            endings.cancel(step, run, None)
+        if removal.what == "thread":
+            endings.cancel(step, step.open_run(), None)
+        elif upload := step.store.uploads.last(thread_id=step.thread.id, attachment_id=removal.id):
+            _erase_upload(step, upload)
+
+
+def _erase_upload(step: Step, upload: Upload) -> None:
+    """Whatever was made from a file goes with it. One that could never be read takes nothing else along."""
+    run = step.open_run()
+    if upload.tables or (run and upload.id in run.upload_ids):
+        erase_thread(step)
+        return
+    for ended in step.store.runs.find(thread_id=step.thread.id):
+        if upload.id in ended.upload_ids:
+            step.store.runs.update(
+                ended, upload_ids=[other for other in ended.upload_ids if other != upload.id]
+            )
+    step.store.uploads.delete(id=upload.id)
+    shutil.rmtree(upload_folder(step, upload), ignore_errors=True)
+
+
+def was_forgotten(step: Step) -> bool:
+    return step.shown(_FORGOTTEN) is not None
 
 
 def erase_thread(step: Step) -> None:
     """The inbox keeps its keys, without the text, so that a redelivered post cannot bring anything back."""
     store, thread_id = step.store, step.thread.id
     runs = store.runs.find(thread_id=thread_id)
-    for rows in (store.jobs, store.events, store.runs, store.uploads):
+    for rows in (store.events, store.runs, store.uploads):
         rows.delete(thread_id=thread_id)
     for item in store.inbox.find(thread_id=thread_id):
-        store.inbox.update(item, state="handled", message=Removal(id=item.key, what="file"))
+        if item.id <= (step.job.inbox_id or 0) or item.state != "waiting":  # a later post is a new request
+            store.jobs.delete(inbox_id=item.id)
+            store.inbox.update(item, state="handled", message=Removal(id=item.key, what="file"))
     _drop_saved_results(store, thread_id)
     store.delete_files(thread_id)
     for run in runs:
@@ -41,6 +65,7 @@ def erase_thread(step: Step) -> None:
         + "I have deleted my copies of this thread's files and results. Messages in Slack are not affected.",
         ("キャンセルしました。" if stopped else "")
         + "このスレッドのファイルと結果の控えを削除しました。Slack 上のメッセージは残ります。",
+        slot=_FORGOTTEN,
     )
 
 

@@ -24,9 +24,9 @@ def attend(store: Store, thread_id: int) -> AbstractContextManager[None]:
 
 def _cancel_abandoned_terminal_runs(services: Services) -> None:
     store = services.store
-    for thread_id in store.runs.threads_in_states((*RUN_BUSY, *RUN_WAITING), "terminal"):
+    unfinished = set(store.runs.threads_in_states((*RUN_BUSY, *RUN_WAITING), "terminal"))
+    for thread_id in unfinished | {job.thread_id for job in store.jobs.queue("terminal")}:
         with suppress(LockedError), attend(store, thread_id), store.transaction():
-            if run := store.runs.last(thread_id=thread_id, ended_at=None):
-                step = Step(services, Job(thread_id=thread_id, lane="urgent"), threading.Event())
-                endings.cancel(step, run, None)
+            step = Step(services, Job(thread_id=thread_id, lane="urgent"), threading.Event())
+            endings.cancel(step, step.open_run(), None)
             store.jobs.delete(thread_id=thread_id)

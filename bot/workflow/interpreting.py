@@ -2,12 +2,14 @@
 
 from datetime import date
 
-from agent.errors import ExplainedError, ReplyError
+from agent.builtin import BuiltinAnalyst
+from agent.errors import ExplainedError
 from agent.models import Brief
 from agent.tables import parse_reading_request
 from bot import phrasebook
 from bot.workflow.briefing import brief_for, current_plan
-from bot.workflow.states import RUN_BUSY, RUN_WAITING
+from bot.workflow.moves import was_deferred
+from bot.workflow.states import RUN_WAITING
 from bot.workflow.step import Step
 from storage.messages import Post
 from storage.records import Run
@@ -27,11 +29,11 @@ def interpret(step: Step, post: Post) -> str:
     plan = current_plan(step.store, run) if run and run.state in RUN_WAITING else None
     try:
         kind = step.analyst.interpret(brief, plan, post.text).kind
-    except ExplainedError as error:
-        if isinstance(error, ReplyError) or (run and run.state in RUN_BUSY):
-            return "request"  # better a needless reply than a lost request
-        raise
-    is_overruled = (kind == "chatter" and post.addressed) or (kind == "code_change" and not may_change_code)
+    except ExplainedError:
+        # Chatter must not draw error messages. A real request becomes a run, which reports the fault.
+        kind = BuiltinAnalyst().interpret(brief, plan, post.text).kind
+    is_for_us = was_deferred(step) or (post.addressed and not phrasebook.has_pleasantry(post.text))
+    is_overruled = (kind == "chatter" and is_for_us) or (kind == "code_change" and not may_change_code)
     return "request" if is_overruled else kind
 
 
@@ -51,4 +53,5 @@ def _by_rule(post: Post, run: Run | None, may_change_code: bool) -> str | None:
         return "request"
     if phrasebook.is_assent(post.text):
         return "request" if run.state == "awaiting_approval" else "chatter"
-    return "request" if post.addressed and not run.ended_at else None
+    is_plainly_ours = post.addressed and not phrasebook.has_pleasantry(post.text)
+    return "request" if is_plainly_ours and not run.ended_at else None

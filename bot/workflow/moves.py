@@ -48,10 +48,16 @@ def defer(step: Step) -> None:
     item = step.store.inbox.last(id=step.job.inbox_id)
     assert item
     step.store.inbox.update(item, state="deferred")
-    step.notice(
-        "Noted. I will take this up as soon as the current work is finished.",
-        "承知しました。現在の処理が終わり次第、対応します。",
-    )
+    if not was_deferred(step):
+        step.notice(
+            "Noted. I will take this up as soon as the current work is finished.",
+            "承知しました。現在の処理が終わり次第、対応します。",
+            slot=f"noted:{item.id}",
+        )
+
+
+def was_deferred(step: Step) -> bool:
+    return step.shown(f"noted:{step.job.inbox_id}") is not None
 
 
 def add_task(

@@ -1,6 +1,6 @@
 """Makes a plan, or a question back, and shows it."""
 
-from agent.errors import ReplyError
+from agent.errors import InputError, ReplyError
 from agent.models import Phrase, Plan, Revision, Table
 from bot.workflow import pull_requests
 from bot.workflow.briefing import brief_for, table_files
@@ -56,6 +56,8 @@ def _ask_analyst(step: Step, run: Run) -> tuple[Plan, list[Phrase]]:
             )
         )
     if not (proposal.tasks or proposal.question):
+        if SEARCH_IS_OFF in warnings:
+            raise InputError(SEARCH_IS_OFF.en, SEARCH_IS_OFF.ja)
         raise ReplyError(
             "The model's plan had no tasks. Retry, or put the question another way.",
             "モデルのプランにタスクがありませんでした。再試行するか、質問を言い換えてください。",

@@ -2,7 +2,7 @@
 
 import re
 
-from agent.errors import ExplainedError, InputError
+from agent.errors import InputError, OutageError
 from agent.models import Phrase
 from agent.tables import is_supported, parse_reading_request
 from bot import phrasebook
@@ -11,8 +11,11 @@ from bot.language import detect_language
 from bot.workflow import requests
 from bot.workflow.cards import SEARCH_IS_OFF
 from bot.workflow.commands import obey_command
+from bot.workflow.details import details_of
+from bot.workflow.forgetting import was_forgotten
 from bot.workflow.interpreting import interpret
 from bot.workflow.moves import defer
+from bot.workflow.pull_requests import require_permission
 from bot.workflow.saved import find_saved, last_finished_analysis
 from bot.workflow.states import RUN_BUSY, RUN_WAITING
 from bot.workflow.step import Step
@@ -77,12 +80,18 @@ def _files_of(step: Step, post: Post) -> list[Attachment]:
     """A screenshot among colleagues is not ours to refuse, but one sent to us with a question is."""
     if post.attachments and post.addressed:
         return post.attachments
-    found = post.attachments
-    if post.addressed and not (post.text and phrasebook.is_pleasantry(post.text)):
+    is_new = step.latest_run() is None
+    if not post.addressed:
+        found = [] if is_new else post.attachments
+    elif was_forgotten(step) or (post.text and phrasebook.is_pleasantry(post.text)):
+        found = []
+    else:
         try:
             found = step.services.files.find(step.thread.address, post.id)
-        except ExplainedError:
-            found = []  # not every installation may read threads; the post's other copy brings the files
+        except OutageError:
+            if is_new:
+                raise
+            found = []  # a follow-up seldom has a file, and the post's other copy would bring it
     known = {upload.attachment_id for upload in step.store.uploads.find(thread_id=step.thread.id)}
     return [item for item in found if item.id not in known and (not item.name or is_supported(item.name))]
 
@@ -94,9 +103,14 @@ def _remember_files(step: Step, post: Post, files: list[Attachment]) -> None:
 
 
 def _give_feedback(step: Step, post: Post, files: list[Attachment], run: Run) -> None:
+    if run.kind == "pull_request":
+        require_permission(step, post.user)
     if files:
         feedback = post.text or step.words("Use the new file too.", "追加したファイルも使ってください。")
-        requests.revise(step, run, feedback, run.upload_ids + requests.add_uploads(step, post, files))
+        saved = details_of(run).repeats
+        is_replacement = saved is not None and len(run.tables) >= len(saved.tables)
+        kept = [] if is_replacement else run.upload_ids
+        requests.revise(step, run, feedback, kept + requests.add_uploads(step, post, files))
     elif run.upload_ids and (options := parse_reading_request(post.text)):
         requests.read_again(step, run.upload_ids, options, post.text)
         requests.revise(step, run, post.text, run.upload_ids)
@@ -137,7 +151,8 @@ def _start(step: Step, post: Post, files: list[Attachment], last: Run | None, in
         requests.start_analysis(step, post, post.text or unanswered, known + new)
     elif options and last and last.upload_ids:
         requests.read_again(step, last.upload_ids, options, post.text)
-        requests.start_analysis(step, post, (planned or last).question, last.upload_ids)
+        question = phrasebook.question_beside_reading_request(post.text) or (planned or last).question
+        requests.start_analysis(step, post, question, last.upload_ids)
     elif (
         basis and intent != "new_analysis" and any(run.answer and run.tables == basis.tables for run in runs)
     ):
@@ -177,5 +192,7 @@ def _start_saved(step: Step, post: Post, files: list[Attachment], known: list[in
         )
     if not post.options.model_dump(exclude_none=True) and len(files) == 1:
         post = post.model_copy(update={"options": saved.tables[0].options})
-    requests.start_rerun(step, post, saved, requests.add_uploads(step, post, files) or known)
+    requests.start_rerun(
+        step, post, saved, requests.add_uploads(step, post, files) or known[-len(saved.tables) :]
+    )
     return True

@@ -79,7 +79,7 @@ def read_again(step: Step, upload_ids: list[int], options: ReadOptions, text: st
     named = [upload for upload in uploads if upload.attachment.name and upload.attachment.name in text]
     for upload in named or uploads:
         merged = upload.options.model_copy(update=options.model_dump(exclude_none=True))
-        step.store.uploads.update(upload, options=merged, tables=[])
+        step.store.uploads.update(upload, new_options=merged)
 
 
 def _new_run(step: Step, user: str, question: str) -> Run:
@@ -104,7 +104,7 @@ def _glossary(step: Step) -> list[str]:
 def _say_reading(step: Step, run: Run) -> None:
     uploads = [step.store.uploads.get(upload_id) for upload_id in run.upload_ids]
     names = ", ".join(
-        item.attachment.name or step.words("your file", "ファイル") for item in uploads if not item.tables
+        item.attachment.name or step.words("your file", "ファイル") for item in uploads if item.is_unread
     )
     en, ja = (
         (f"Reading {names}…", f"{names} を読み込んでいます…")

@@ -56,11 +56,12 @@ class Step:
             raise CancelledError
         return item.message
 
+    def open_run(self) -> Run | None:
+        """A thread has at most one."""
+        return self.store.runs.last(thread_id=self.thread.id, ended_at=None)
+
     def latest_run(self) -> Run | None:
-        """The run that is open, of which there is at most one, or else the newest."""
-        return self.store.runs.last(thread_id=self.thread.id, ended_at=None) or self.store.runs.last(
-            thread_id=self.thread.id
-        )
+        return self.open_run() or self.store.runs.last(thread_id=self.thread.id)
 
     def words(self, en: str, ja: str) -> str:
         return Phrase(en=en, ja=ja).say(self.language)

@@ -14,6 +14,18 @@ from bot.language import detect_language
         (phrasebook.is_cancel, "キャンセルしてください", True),
         (phrasebook.is_cancel, "cancel rate by region?", False),
         (phrasebook.is_cancel, "キャンセル率は？", False),
+        (phrasebook.is_cancel, "cancel the analysis", True),
+        (phrasebook.is_cancel, "止めてください", True),
+        (phrasebook.name_to_save, "save it as CSV", None),
+        (phrasebook.opens_with_command_and_colon, "remember that we meet at 10:30", False),
+        (phrasebook.name_to_rerun, "Same as last week?", ""),
+        (
+            phrasebook.question_beside_reading_request,
+            "Use the second sheet. What sold best?",
+            "What sold best?",
+        ),
+        (phrasebook.question_beside_reading_request, "That looks wrong, dates are day first", ""),
+        (phrasebook.asks_for_pull_request, "Create a PR impressions chart", False),
         (phrasebook.is_forget_thread, "このスレッドを忘れて", True),
         (phrasebook.is_pleasantry, "Thanks a lot! :tada: 🙏", True),
         (phrasebook.is_pleasantry, "なるほど、ありがとうございます！", True),
@@ -43,7 +55,7 @@ def test_requests_are_recognised_only_as_whole_messages(recognise, text, expecte
         ("What is the total of 売上 by エリア?", "en"),
         ("各地区的销售额是多少？", "en"),
         ("지역별 매출은?", None),
-        ("ok", None),
+        ("only 大阪", None),
     ],
 )
 def test_the_language_follows_the_sentence_not_its_column_names(text, language):

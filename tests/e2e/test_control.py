@@ -198,6 +198,8 @@ def test_forgetting_deletes_the_data_and_leaves_a_saved_analysis_its_code(bot, s
     slack.click(answer(slack, thread), "HTML, notebook, CSV")
     slack.wait_for(thread, "has been deleted", ephemeral=True)
 
+    slack.wait_for(thread, "I found no file", after=slack.mention("is it gone?", thread=thread))
+
     again = analyse(slack, "run weekly", FILES)
     slack.delete_file(again.files[0])
     slack.wait_for(again, "I have deleted")

@@ -124,7 +124,10 @@ def test_next_monday_the_same_code_runs_on_a_new_file_across_a_restart(bot, slac
     assert "Sales came to 2,000." in result and "Since last time" in result and "1,280" in result
     assert len(model.asked("Plan")) == len(model.asked("Program")) == 1
 
-    thread = analyse(slack, "run weekly", {"week-3.csv": SALES.replace(b"amount", b"value")})
+    thread = slack.mention("run weekly", {"wrong.csv": SALES})
+    slack.wait_for(thread, button="Approve")
+    corrected = slack.reply(thread, "sorry, this one", {"week-3.csv": SALES.replace(b"amount", b"value")})
+    assert "wrong.csv" not in approve(slack, thread, after=corrected).text
     assert "amount" in slack.wait_for(thread, "Task 1 needs a person").text
     assert len(model.asked("Program")) == 1, "a changed column is never patched unasked"
     elsewhere = slack.mention("Same as last week", FILES, channel="C0000ELSE")

@@ -4,7 +4,9 @@ import pytest
 
 from tests.bots import answer, approve, settle
 from tests.replies import FILES, SALES, plan
+from tests.standins.openai import Status
 from tests.standins.slack import CHANNEL, COLLEAGUE, OUTSIDER, File
+from tests.workbooks import workbook
 
 
 def test_only_the_newest_plan_is_approved_and_only_once(bot, slack, model):
@@ -90,6 +92,25 @@ def test_what_cannot_be_analysed_is_explained_once(bot, slack, model, text, file
     settle(slack, bot.store)
     assert [expected in message.text for message in slack.bot_messages(thread)].count(True) == 1
     assert not model.requests
+
+
+def test_a_wrong_sheet_a_screenshot_and_thanks_cost_nobody_their_plan(bot, slack, model):
+    thread = slack.direct(
+        "Total?", {"book.xlsx": workbook(Sales=[["day", "amount"], ["Mon", 1], ["Tue", 2]])}
+    )
+    slack.wait_for(thread, button="Approve")
+    mistyped = slack.reply(thread, "use sheet Salse")
+    assert "The earlier reading was kept" in slack.wait_for(thread, button="Approve", after=mistyped).text
+    picture = slack.reply(thread, "like this", {"shot.png": b"\x89PNG\r\n\x1a\n"})
+    shown = slack.wait_for(thread, "A file was left out", button="Approve", after=picture)
+    assert "Salse" not in shown.text
+
+    slack.delete_file(picture.files[0])
+    model.always("Intent", Status(401))
+    slack.reply(thread, "Thanks, that helps!")
+    settle(slack, bot.store)
+    assert slack.bot_messages(thread)[-1] is shown and shown.buttons
+    assert len(bot.store.uploads.find()) == 1
 
 
 def test_one_unreadable_file_among_several_is_named_in_the_plan(bot, slack):
