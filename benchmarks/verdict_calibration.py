@@ -163,6 +163,8 @@ CASES: dict[str, tuple[Case, int, str]] = {
 # Past what the methods promise. They are shown apart, and are in no run.
 STRESS: dict[str, tuple[Case, int]] = {
     "Trend, AR(0.9), 36 points": (partial(growth, noise=partial(drifting, strength=0.9)), 36),
+    "Trend, AR(0.6), 12 points": (partial(growth, noise=drifting), 12),
+    "Trend, AR(0.9), 18 points": (partial(growth, noise=partial(drifting, strength=0.9)), 18),
     "Trend, random walk, 36 points": (partial(growth, noise=lambda r, n: normal(r, n).cumsum()), 36),
     "Yearly pattern, AR(0.6), 24 months": (partial(seasons, frequency="MS", length=12), 24),
     "Equal means, skewed and unequal spread, 20 + 80": (

@@ -63,11 +63,13 @@ def by_group(
     record(name, table)
     if figures.isna().all():
         return figures
-    _record_extremes(name, figures, unit, lowest_first=ascending)
-    if has_shares:
+    named = figures.dropna().drop(_blank(), errors="ignore")
+    if len(named):
+        _record_extremes(name, named, unit, lowest_first=ascending)
+    if has_shares and len(named):
         record(
             say(f"{name}: share of the highest", f"{name}：最大の構成比"),
-            100 * figures.max() / figures.sum(),
+            100 * named.max() / figures.sum(),
             "%",
         )
     record(say(f"{name}: overall", f"{name}：全体"), whole(measure.of(sample.data)), unit)
@@ -81,8 +83,12 @@ def labels(frame: pd.DataFrame, group: str) -> pd.Series:
     values = column(frame, group)
     codes, levels = pd.factorize(values)
     names = [level if isinstance(level, str) else label(level) for level in levels]
-    places, distinct = pd.factorize(np.array([*names, say("(blank)", "（空欄）")], dtype=object), sort=True)
+    places, distinct = pd.factorize(np.array([*names, _blank()], dtype=object), sort=True)
     return pd.Series(pd.Categorical.from_codes(places[codes], distinct), index=values.index, name=group)
+
+
+def _blank() -> str:
+    return say("(blank)", "（空欄）")
 
 
 def _record_extremes(name: str, figures: pd.Series, unit: str, lowest_first: bool = False) -> None:

@@ -97,6 +97,14 @@ def _several(parts: list[Any]) -> tuple[str, Estimate, list[str]]:
         method, p_value = say("Welch's ANOVA", "Welchの分散分析"), _welch_anova(parts, sizes)
     else:
         method, p_value = say("Kruskal-Wallis test", "Kruskal-Wallis検定"), stats.kruskal(*parts).pvalue
+        if _has_small_scattered_group(parts):  # its few rows can all rank at one end by chance
+            p_value = max(p_value, _welch_anova(parts, sizes))
+            caveats.append(
+                say(
+                    "A small group varies far more than the rest, so the means had to differ as well.",
+                    "件数が少なくばらつきの大きいグループがあるため、平均にも差があることを条件にしました。",
+                )
+            )
         parts = np.split(stats.rankdata(np.concatenate(parts)), np.cumsum(sizes)[:-1])
         if all(estimates.varies(part) for part in parts):  # alone, it takes unequal spread for a shift
             p_value = max(p_value, _welch_anova(parts, sizes))
@@ -105,6 +113,14 @@ def _several(parts: list[Any]) -> tuple[str, Estimate, list[str]]:
     between = np.concatenate(parts).var() * sizes.sum() - within
     f = max(between, 0) / (k - 1) / (within / (sizes.sum() - k)) if within else np.inf
     return method, estimates.explained_share(f, k - 1, sizes.sum() - k, p_value), caveats
+
+
+def _has_small_scattered_group(parts: list[Any]) -> bool:
+    if not all(estimates.varies(part) for part in parts):
+        return False
+    rows, variances = np.array([(len(part) - 1, part.var(ddof=1)) for part in parts]).T
+    of_the_rest = (rows @ variances - rows * variances) / (rows.sum() - rows)
+    return bool(np.any((rows + 1 < findings.FEW_ROWS) & (variances > 4 * of_the_rest)))
 
 
 def _welch_anova(parts: list[Any], sizes: Any) -> float:

@@ -17,6 +17,9 @@ from .state import say
 
 # Even steps in the arcsine make the usual reference prior.
 STRENGTHS = np.sin(np.linspace(-0.3, np.pi / 2, 48, endpoint=False) + 0.02)
+# That prior favours near-random walks, which can mimic any short rise. This tilts it away from them,
+# about as far as still keeps false trends in 36 points of AR(0.9) at 5%.
+_TREND_PRIOR = (1 - STRENGTHS**2) ** (1 / 8)
 MAX_BLOCKS = 60
 MIN_TIMES = 8
 NOTABLY_WIDER = 1.15
@@ -29,6 +32,7 @@ class Errors:
     weights: Any
     squares: Any
     df: int
+    triangles: Any  # R of the QR decomposition of the design and the series, with the errors made independent
 
     def variances(self, contrast: Any) -> Any:
         """The variance of `contrast @ series` under each strength."""
@@ -44,16 +48,40 @@ def fit(series: Any, design: Any) -> Errors:
     # The cross-products of the Prais-Winsten transform, for all strengths at once.
     lagged = q[1:].T @ q[:-1]
     products = q.T @ q - phi * (lagged + lagged.T) + phi**2 * (q[1:-1].T @ q[1:-1])
-    pivots = np.diagonal(np.linalg.cholesky(products), axis1=1, axis2=2)
+    factors = np.linalg.cholesky(products)
+    pivots = np.diagonal(factors, axis1=1, axis2=2)
     squares = (pivots[:, -1] * r[-1, -1]) ** 2
     likelihood = (
         np.log(1 - STRENGTHS**2) / 2 - np.log(pivots[:, :-1]).sum(axis=1) - df * np.log(pivots[:, -1])
     )
     weights = np.exp(likelihood - likelihood.max())
-    return Errors(weights / weights.sum(), squares, df)
+    return Errors(weights / weights.sum(), squares, df, factors.transpose(0, 2, 1) @ r)
 
 
-def estimate(effect: float, variances: Any, errors: Errors) -> Estimate:
+def slope(series: Any, design: Any) -> Estimate:
+    """The least-squares coefficient of the last column, judged by the best estimate under each strength."""
+    rounding = 1e-12 * np.ptp(series)
+    effect = float(np.linalg.pinv(design)[-1] @ series)
+    effect = effect if abs(effect) > rounding else 0
+    errors = fit(series, design)
+    pivots = errors.triangles[:, -2, -2]
+    centres = errors.triangles[:, -2, -1] / pivots
+    spreads = np.maximum(np.sqrt(errors.squares / errors.df) / np.abs(pivots), rounding)
+    weights = errors.weights * _TREND_PRIOR / (errors.weights @ _TREND_PRIOR)
+
+    def chance(side: float, of: float) -> float:
+        """That the coefficient lies above (side 1) or below (side -1) a value."""
+        return float(weights @ special.stdtr(errors.df, side * (centres - of) / spreads))
+
+    def end(side: int) -> float:
+        reach = np.abs(centres - effect).max() + 20 * spreads.max()
+        shift = optimize.brentq(lambda share: chance(side, effect + share * reach) - 0.025, -1, 1) * reach
+        return float(effect + side * max(side * shift, 0))
+
+    return Estimate(effect, end(-1), end(1), min(2 * chance(-np.sign(effect), 0), 1))
+
+
+def _estimate(effect: float, variances: Any, errors: Errors) -> Estimate:
     spread = np.sqrt(np.maximum(variances, 1e-300))
 
     def beyond(distance: float) -> float:
@@ -85,7 +113,7 @@ def widen(plain: Estimate, times: pd.Series | None, contrast: Any, residuals: An
     if len(blocks) < 2 * len(sizes) and errors.weights @ STRENGTHS < 0.1:
         return plain
     within = np.bincount(blocks, (contrast - means(contrast)[blocks]) * residuals)
-    wider = estimate(plain.effect, errors.variances(means(contrast) * sizes) + within @ within, errors)
+    wider = _estimate(plain.effect, errors.variances(means(contrast) * sizes) + within @ within, errors)
     if wider.width < NOTABLY_WIDER * plain.width:
         return plain
     return replace(plain.or_wider(wider), widened=True)

@@ -113,15 +113,11 @@ def _test_slope(test: Test, figures: pd.Series, period: str) -> Finding:
         method = say(
             "linear trend allowing for seasons and autocorrelation", "季節性と自己相関を考慮した線形トレンド"
         )
-    contrast = np.linalg.pinv(design)[1]
-    slope = float(contrast @ y) if abs(contrast @ y) > 1e-12 * np.ptp(y) else 0
-    errors = serial.fit(y, design)
-    variances = np.maximum(errors.variances(contrast), (1e-12 * np.ptp(y)) ** 2)
     test.caveats += findings.few_rows(len(y))
     test.caveats.append(
         say("A past trend is not a forecast.", "過去の傾向であり、将来の予測ではありません。")
     )
-    return test.found(method, serial.estimate(slope, variances, errors))
+    return test.found(method, serial.slope(y, np.roll(design, -2, axis=1)))  # the line goes last
 
 
 def _test_seasons(y: Any, design: Any) -> estimates.Estimate:

@@ -124,6 +124,28 @@ def test_a_clear_trend_is_found_in_one_year_of_months(random):
     assert 0 < finding.low < 5 < finding.high
 
 
+def test_eighteen_uneven_months_that_double_are_a_trend():
+    months = [118, 118, 127, 140, 161, 131, 163, 143, 128, 172, 210, 207, 182, 202, 190, 195, 210, 273]
+    rise, fall = (kit.trend(dated("MS", y=y), "date", "y", **QUIET) for y in (months, months[::-1]))
+    assert rise.effect == pytest.approx(stats.linregress(range(18), months).slope)
+    assert rise.p_value < 0.025 and 0 < rise.low < rise.effect < rise.high
+    assert (fall.p_value, fall.high) == pytest.approx((rise.p_value, -rise.low))
+
+
+def test_a_straight_line_is_a_trend_without_doubt():
+    finding = kit.trend(dated("MS", y=3.0 * np.arange(9)), "date", "y", **QUIET)
+    assert (finding.low, finding.high, finding.p_value) == pytest.approx((3, 3, 0))
+
+
+def test_a_tiny_scattered_group_is_no_difference_for_ranking_at_one_end():
+    steady = np.linspace(-1, 1, 20)
+    frame = pd.DataFrame({"g": np.repeat(list("abc"), [5, 20, 20]), "y": [2, 3, 4, 9, 30, *steady, *steady]})
+    assert stats.kruskal(*(rows["y"] for _, rows in frame.groupby("g"))).pvalue < 0.01
+    finding = kit.compare_groups(frame, "y", "g", **QUIET)
+    assert finding.p_value > 0.05
+    assert any("varies far more" in caveat for caveat in finding.caveats)
+
+
 def test_an_incomplete_month_is_no_decline():
     frame = dated(y=np.ones(370))
     finding = kit.trend(frame, "date", "y", period="month", **QUIET)

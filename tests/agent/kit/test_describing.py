@@ -104,3 +104,11 @@ def test_totals_of_unequal_periods_come_with_a_warning(collect):
     kit.session.begin({"t": frame}, "en")
     kit.explain_change(frame, "sales", "shop", "date", "2024-01", ("2024-02-01", "2024-02-29"), chart=False)
     assert "31 and 10 days" in collect().row_use[0].notes[0]
+
+
+@pytest.mark.parametrize("blank", [1, 100])
+def test_blanks_count_in_the_total_but_are_neither_the_highest_nor_the_lowest_group(blank, values):
+    kit.by_group(pd.DataFrame({"g": ["a", "b", None], "y": [20, 5, blank]}), "g", "y", name="y", chart=False)
+    found = values()
+    assert (found["y: highest"], found["y: lowest"], found["y: overall"]) == ("a", "b", 25 + blank)
+    assert found["y: share of the highest"] == pytest.approx(2000 / (25 + blank))
