@@ -10,7 +10,8 @@ from agent.safety.gate import syntax_problem
 # What pandas, seaborn and the kit say about a column that is not there.
 _NO_SUCH_COLUMN = re.compile(
     r"'DataFrame(?:GroupBy)?' object has no attribute '(?P<attribute>.+?)'"
-    r"|(?:Could not interpret value `|There is no column ')(?P<named>.+?)[`']"
+    r"|(?:Could not interpret value |There is no column )(?P<quote>[`'\"]?)(?P<named>.+?)(?P=quote)"
+    r"(?: for |\. The nearest)"
 )
 _OBJECT_DESCRIPTION = re.compile(
     r"(Axes\w*|Figure|Text|Legend|Line2D)\(.*\)"

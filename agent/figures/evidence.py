@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from agent.figures.facts import Fact, Origin
 from agent.figures.matching import Facts, Setting
@@ -101,6 +102,10 @@ def _from_text(text: str, origin: Origin, task: int | None = None, name: str = "
             yield Fact(figure.value, figure.unit, origin, name, task)
 
 
+def _from_caveat(text: str, task: int, name: str) -> Iterator[Fact]:
+    return (replace(fact, caveat=text) for fact in _from_text(text, "recorded", task, name))
+
+
 def _from_task(result: TaskResult, execution: Execution, typed: TypedConstants) -> Iterator[Fact]:
     task = result.number
     for value in execution.values:
@@ -123,7 +128,7 @@ def _from_task(result: TaskResult, execution: Execution, typed: TypedConstants) 
             if size is not None:
                 yield Fact(size, unit, "recorded", finding.name, task, hint=hint)
         for caveat in finding.caveats:
-            yield from _from_text(caveat, "recorded", task, finding.name)
+            yield from _from_caveat(caveat, task, finding.name)
     if judgement := result.judgement:
         yield Fact(judgement.tests, COUNT, "profile", "tests tried comparisons 検定", task)
         if judgement.adjusted_p is not None:
@@ -133,7 +138,7 @@ def _from_task(result: TaskResult, execution: Execution, typed: TypedConstants) 
         for count, hint in (counts | {left.rows: f"excluded {left.reason}" for left in use.left_out}).items():
             yield Fact(count, COUNT, "recorded", f"{use.table}.rows", task, hint=hint)
         for note in use.notes:
-            yield from _from_text(note, "recorded", task, f"{use.table}.rows")
+            yield from _from_caveat(note, task, f"{use.table}.rows")
     for table in execution.tables:
         yield from _from_table(task, table, typed)
     yield from _from_printed(task, execution.stdout, typed)

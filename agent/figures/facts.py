@@ -35,6 +35,7 @@ class Fact:
     row: str = ""  # in a table, its row's label
     rows: tuple[str, ...] = ()  # the labels of all that table's rows
     hint: str = ""  # other words that a sentence about it is likely to use
+    caveat: str = ""  # the caveat or note that states it, which prose may quote
 
     @cached_property
     def words(self) -> frozenset[str]:

@@ -93,6 +93,8 @@ class _Doubt:
             return figure.bound in ("over", "under") and abs(figure.value) == abs(fact.value)
         if fact.origin == "question":
             return figure.value == fact.value
+        if figure.value == fact.value and len(words(fact.caveat) & words(self.setting.clause)) >= 2:
+            return True
         if figure.unit == "p" or self._chance() <= _NEGLIGIBLE:
             return True
         if fact.origin == "profile" and not fact.row:

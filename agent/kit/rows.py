@@ -81,7 +81,7 @@ def join(
 def _keys(frame: pd.DataFrame, keys: Keys) -> list[str]:
     if not keys:
         raise ValueError('Name the key: on="id", or left_on="customer_id" and right_on="id".')
-    names = [keys] if isinstance(keys, str) else list(keys)
+    names = [keys] if isinstance(keys, str | int) else list(keys)
     for name in names:
         column(frame, name)
     return names

@@ -50,6 +50,13 @@ def test_an_unknown_column_gets_the_nearest_name(action, nearest):
     assert nearest in problem.reason.en and nearest in problem.reason.ja
 
 
+@pytest.mark.parametrize("name", ["profit", "it's", 'a "b"', 2024, "No. of cases"])
+@pytest.mark.parametrize("call", [kit.by_group, lambda df, name: kit.join(df, df, on=name)])
+def test_the_kits_complaint_about_any_name_is_an_unknown_column(call, name):
+    problem = check(crash=crash_of(lambda df: call(df, name)))
+    assert (problem.kind, f"“{name}”" in problem.reason.en) == ("unknown_column", True)
+
+
 def test_a_column_lost_on_the_way_is_not_called_misspelt():
     problem = check(crash=crash_of(lambda df: df.groupby("region").sum()["region"]))
     assert "made it the index" in problem.advice

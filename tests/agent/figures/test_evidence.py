@@ -1,7 +1,7 @@
 import pytest
 
 from agent.figures.evidence import Evidence
-from agent.models import Exchange, Review
+from agent.models import Exchange, Finding, Review
 from tests.agent.report.builders import analysis_of, table, task_result
 
 
@@ -112,3 +112,23 @@ def test_a_typed_constant_is_not_a_printed_result(code):
 def test_a_constant_typed_in_an_earlier_answers_code_stays_typed():
     result = task_result(code="print(len(df))\nkit.record('x', goal)", values=[("x", 42, "")])
     assert unmatched("42", result, history=[Exchange(question="", answer="", code=["goal = 42"])]) == ["42"]
+
+
+@pytest.mark.parametrize(
+    ("caveat", "prose"),
+    [
+        ("Too little data to test: at least 2 groups are needed.", "A test needs at least 2 groups."),
+        ("Too little data to test: at least 3 rows in each group are needed.", "Each group needs 3 rows."),
+        ("データが少なく検定できません。グループ数が2以上必要です。", "検定にはグループが2以上必要です。"),
+        ("データが少なく検定できません。各グループの行数が3以上必要です。", "各グループに3行以上必要です。"),
+    ],
+)
+def test_a_caveat_may_be_quoted_but_not_altered(caveat, prose):
+    finding = Finding(
+        name="amount by plan", method="not tested", effect_name="gap", n=4, effect=None, caveats=[caveat]
+    )
+    values = [("groups tested", 1, ""), ("rows needed", 5, ""), ("グループ", 1, ""), ("orders", 6, "")]
+    result = task_result(findings=[finding], values=values)
+    assert unmatched(f"{caveat} {prose}", result) == []
+    assert len(unmatched(caveat.replace("2", "9").replace("3", "9"), result)) == 1
+    assert len(unmatched("Orders: 2. Orders: 3.", result)) == 2
