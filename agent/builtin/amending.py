@@ -3,7 +3,7 @@
 from agent.builtin import columns as roles
 from agent.builtin.choosing import comparison, side_by_side
 from agent.builtin.reading.periods import Period
-from agent.builtin.reading.request import Request, during
+from agent.builtin.reading.request import Request, between, during
 from agent.builtin.recipe import WEEKDAY, Filter, Measure, Recipe
 
 _GROUPED = ("ranking", "comparison", "change", "association")
@@ -101,7 +101,7 @@ def _with_period(recipe: Recipe, request: Request) -> Recipe:
     if request.periods and recipe.kind == "change":
         periods = sorted(request.periods)
         before = periods[0] if len(periods) > 1 else periods[0].previous()
-        return recipe.but(periods=(before.as_text(), periods[-1].as_text()))
+        return between(recipe, before, periods[-1])
     return recipe
 
 

@@ -8,6 +8,7 @@ from agent.builtin.follow_up import follow_up, view_for, with_hint
 from agent.builtin.intent import intent_of
 from agent.builtin.labels import Labels
 from agent.builtin.plans import make_plan
+from agent.builtin.reading.request import dated
 from agent.builtin.recipe import Recipe, load, recipe_in
 from agent.builtin.script import Script
 from agent.builtin.tasks import task_for
@@ -51,6 +52,8 @@ class BuiltinAnalyst:
             raise InputError(remarks.COLUMNS_GONE.en, remarks.COLUMNS_GONE.ja)
         if hint and task.recipe:
             recipe = with_hint(recipe, hint, view)
+        if brief.is_follow_up:  # it is never run again, and a date says more than "last month"
+            recipe = dated(recipe, view)
         kinds = {attempt.problem.kind for attempt in earlier if attempt.problem}
         if "exception" in kinds and not hint:
             recipe = _simpler(recipe_in(earlier[-1].program.code) or recipe)

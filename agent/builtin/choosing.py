@@ -2,7 +2,7 @@
 
 from agent.builtin import columns as roles
 from agent.builtin.reading.periods import Period, extent, last_complete
-from agent.builtin.reading.request import COMPARING, MOVING, Request, during
+from agent.builtin.reading.request import COMPARING, MOVING, Request, between, during
 from agent.builtin.recipe import WEEKDAY, Direction, Filter, Grain, Kind, Measure, Recipe
 from agent.builtin.view import View
 
@@ -30,7 +30,9 @@ def kind_of(request: Request) -> Kind | None:
     if request.groups and request.says(*MOVING):
         return "timeline" if request.date else "comparison"
     if request.groups:
-        is_ranked = request.says("top", "bottom") or (request.says("which") and not request.levels)
+        is_ranked = request.says("top", "bottom") or (
+            not request.levels and (request.says("which") or not request.says("compare", "by", "by_after"))
+        )
         return "comparison" if request.says(*COMPARING) and not is_ranked else "ranking"
     return "ranking" if request.top or (request.says("which") and request.says("top", "bottom")) else None
 
@@ -84,6 +86,8 @@ def _descriptions(base: Recipe, request: Request) -> list[Recipe]:
     if base.kind == "figure":
         if request.says("top", "bottom") and measure.how in ("sum", "mean") and measure.column:
             measure = Measure(column=measure.column, how="max" if request.says("top") else "min")
+        elif measure.how == "mean" and not request.hows:
+            measure = Measure(column=measure.column, how=roles.extreme(view[measure.column or ""]) or "mean")
         named = [one for one in base.filters if one.test == "is" and not one.negated]
         if named and request.says("rate") and measure.how == "sum" and not measure.per:  # Osaka's share
             others = tuple(one for one in base.filters if one != named[0])
@@ -106,7 +110,10 @@ def _descriptions(base: Recipe, request: Request) -> list[Recipe]:
 def _rankings(base: Recipe, request: Request) -> list[Recipe]:
     view = request.view
     ids = [column for column in view.table.columns if roles.is_id(column)]
-    groups = request.groups or [column.name for column in (*view.labels(), *ids)][:1]
+    # "The top 5 orders" are single rows, so only a column that tells rows apart can name them.
+    names = [c.name for c in (*view.labels(), *ids) if c.distinct > 0.9 * view.table.rows]
+    parties = [] if request.says("rows") else [c.name for c in view.table.columns if roles.is_party(c)]
+    groups = request.groups or [*parties, *names][:1]
     ascending = request.says("bottom", "lower", "min") and not request.says("top", "higher")
     return [base.but(kind="ranking", group=g, top=request.top, ascending=ascending) for g in groups]
 
@@ -143,6 +150,8 @@ def side_by_side(base: Recipe) -> Recipe:
 def _comparisons(base: Recipe, request: Request) -> list[Recipe]:
     recipes = []
     for position, group in enumerate(request.groups):
+        if group == base.measure.column:
+            continue
         levels = request.levels if position == 0 and len(request.levels) <= 2 else ()
         direction = direction_of(request, "comparison") if levels else "any"
         recipe = base.but(group=group, levels=levels, direction=direction)
@@ -152,12 +161,14 @@ def _comparisons(base: Recipe, request: Request) -> list[Recipe]:
             recipes.append(side_by_side(recipe))
         if not request.says("sum"):
             recipes.append(comparison(recipe, request.view))
-    return recipes or [side_by_side(base.but(group=group)) for group in request.groups]
+    return recipes or [side_by_side(base.but(group=g)) for g in request.groups if g != base.measure.column]
 
 
 def _relations(base: Recipe, request: Request, measures: list[Measure]) -> list[Recipe]:
     view, direction = request.view, direction_of(request, "relation")
     first, *others = dict.fromkeys(measure.column for measure in measures if measure.column)
+    if len(others) == 1 and request.says(*MOVING) and " with " in request.text:  # "Y rises with X"
+        first, others = others[0], [first]
     recipes = []
     for other in others:
         amount, flag = sorted((other, first), key=lambda name: not roles.is_quantity(view[name]))
@@ -233,5 +244,5 @@ def _changes(base: Recipe, request: Request) -> list[Recipe]:
     usable = [column.name for column in view.categories if column.name not in filtered]
     can_split = request.says("why") and base.measure.how in ("sum", "mean", "rate")
     groups: list[str | None] = [*(request.groups or usable[:can_split])]
-    timed = base.but(date=date, periods=(before.as_text(), after.as_text()))
+    timed = between(base.but(date=date), before, after)
     return [timed.but(group=group) for group in groups or [None]]

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from agent.builtin.recipe import Cell, Measure
+from agent.builtin.recipe import Cell, How, Measure
 from agent.models import Column
 
 
@@ -29,12 +29,17 @@ _EXPOSURE = _named(
     "click|impression|visit|visitor|session|view|sent|send", "クリック|表示|訪問|セッション|配信"
 )
 _TOTAL = _named("total|amount", "合計|金額")
+_BULK = _named("sum|precipitation|rainfall", "合計|[水雨雪売産用荷]量")
+_PAYMENT = _named("price|charge|salary|wage|income|fare|fee", "価格|給与|年収|運賃|料金")
 _COUNT = _named(
     "quantity|qty|unit|count|click|impression|view|visit|visitor|sent|send|session|signup|conversion|order|case|death|vote"
     "|volume|no of|number of",
     "(?<![点指係度])数(?![学値])",
 )
 _OUTCOME = _named("price|charge|salary|income|value|score|rating|target|result|close|fare", "価格|給与|点数")
+_PARTY = _named(
+    "supplier|vendor|payee|customer|client|employee|salesperson|rep|owner", "取引先|仕入先|顧客|担当|氏名"
+)
 _SEGMENTS = (
     _named(
         "category|product|campaign|segment|variant$|plan|department", "カテゴリ|商品|分類|キャンペーン|部門"
@@ -118,18 +123,36 @@ def is_category(column: Column, rows: int) -> bool:
     return column.kind in ("text", "boolean") and column.distinct <= 30
 
 
+def is_party(column: Column) -> bool:
+    """What "who?" may refer to."""
+    is_name = len(words := words_of(column.name)) == 1 or words[-1:] in (["name"], ["id"])
+    return column.kind in ("text", "id") and is_name and _has(_PARTY, column)
+
+
 def is_money(column: Column) -> bool:
     return bool(_CURRENCY.search(column.unit or "")) or _has(_MONEY, column) or _has(_AMOUNT, column)
 
 
+def is_payment(column: Column) -> bool:
+    """What "pay" or "earn" may refer to."""
+    return is_money(column) or _has(_PAYMENT, column)
+
+
 def is_additive(column: Column) -> bool:
     is_level = column.unit == "%" or _has(_LEVEL, column) or " / " in column.name
-    return not is_level and (is_money(column) or _has(_COUNT, column))
+    return not is_level and (is_money(column) or _has(_COUNT, column) or _has(_BULK, column))
 
 
 def is_exposure(column: Column) -> bool:
     """A count of chances, such as visits, of which another count can be a rate."""
     return _has(_EXPOSURE, column) and is_additive(column) and not is_money(column)
+
+
+def extreme(column: Column) -> How | None:
+    """The maximum temperature of a month is the highest of its days' maxima."""
+    if _has(_named("max|maximum", "最高|最大"), column):
+        return "max"
+    return "min" if _has(_named("min|minimum", "最低|最小"), column) else None
 
 
 def usual_measure(column: Column) -> Measure:

@@ -7,7 +7,7 @@ from agent.builtin.amending import amend, current_period, merged_filters, withou
 from agent.builtin.choosing import kind_of
 from agent.builtin.planning import draft_for
 from agent.builtin.reading.parser import read
-from agent.builtin.reading.request import Request
+from agent.builtin.reading.request import Request, dated
 from agent.builtin.recipe import Recipe, recipe_in
 from agent.builtin.view import View
 from agent.errors import InputError
@@ -20,7 +20,7 @@ def earlier_recipes(history: list[Exchange], views: list[View]) -> list[Recipe]:
     """Those of the latest answer that we wrote, if its table and columns are still there."""
     for exchange in reversed(history):
         recipes = [recipe for code in exchange.code if (recipe := recipe_in(code))]
-        if usable := [recipe for recipe in recipes if view_for(recipe, views)]:
+        if usable := [dated(recipe, view) for recipe in recipes if (view := view_for(recipe, views))]:
             return usable
     return []
 

@@ -5,7 +5,7 @@ import calendar
 from agent.builtin import columns as roles
 from agent.builtin.reading.periods import Period, containing
 from agent.builtin.reading.vocabulary import COMMON_NOUNS, KEYWORDS
-from agent.builtin.recipe import WEEKDAY, Cell, Filter, Grain, Measure
+from agent.builtin.recipe import WEEKDAY, Cell, Filter, Grain, Measure, Recent, Recipe
 from agent.builtin.view import View
 from agent.models import Language
 
@@ -71,15 +71,30 @@ class Labels:
             return self.say(f"number of {self.rows()}", "件数")
         if measure.per:
             return self.say(f"{name} per {self.name(measure.per)}", f"{measure.per}あたりの{name}")
+        if measure.where:
+            condition = self.filter(measure.where)
+            link = "that are" if roles.is_flag(self.view[measure.column]) else "where"
+            return self.say(f"share of {self.rows()} {link} {condition}", f"「{condition}」の割合")
         if measure.how == "rate":
             return self._rate(measure.column, measure.hit)
-        if roles.words_of(name)[:1] == [_HOWS[measure.how][0].split()[0]]:
+        en, ja = (pattern.format("").strip() for pattern in _HOWS[measure.how])
+        if roles.words_of(name)[:1] == en.split()[:1] or ja in name:
             return name  # not "total Total"
         named = self.say(*_HOWS[measure.how]).format(name)
         is_per_row = measure.how in ("mean", "median") and roles.is_additive(self.view[measure.column])
         if is_per_row and self.language == "en" and self.rows() != "rows":
             return f"{named} per {self.rows().removesuffix('s')}"
         return named
+
+    def figure(self, recipe: Recipe) -> str:
+        """The recipe's measure. Where each group or day is one row, nothing is summed or averaged."""
+        measure, rows = recipe.measure, self.view.table.rows
+        is_daily = recipe.kind == "timeline" and recipe.grain == "day"
+        key = recipe.date if is_daily else recipe.group if recipe.kind == "ranking" else None
+        is_one_row = any(c.name == key and c.distinct == rows for c in self.view.table.columns)
+        if is_one_row and measure.column and not measure.per and measure.how in ("sum", "mean"):
+            return self.name(measure.column)
+        return self.measure(measure)
 
     def _rate(self, column: str, hit: Cell | None) -> str:
         event = column if roles.is_flag(self.view[column]) else str(hit)
@@ -92,7 +107,7 @@ class Labels:
     def level(self, group: str | None, value: Cell) -> str:
         if group and group != WEEKDAY and roles.is_flag(self.view[group]):
             return self.say(f"“{group}” {self.rows()}", f"「{group}」")
-        return str(value)
+        return str(value) if isinstance(value, str) else f"{self.name(group)} {value}"
 
     def grain(self, grain: str | None) -> str:
         return self.say(grain or "period", _GRAINS.get(grain or "", "期間"))
@@ -110,6 +125,24 @@ class Labels:
             first, last = ends
         return str(first) if first == last else self.say(f"{first} to {last}", f"{first}〜{last}")
 
+    def recent(self, recent: Recent) -> str:
+        """In words that stay true when the analysis is repeated on a newer file."""
+        unit, count = self.grain(recent.period), recent.count
+        counter = {"月": "か月", "週": "週間"}.get(unit, unit)
+        stretch = self.say(f"{count} {unit}s" if count > 1 else unit, f"{count}{counter}")
+        if (steps := recent.back // count) > 1:
+            return self.say(f"the {stretch} {steps} before the last", f"直近から{steps}つ前の{stretch}")
+        if steps:
+            return self.say(f"the previous {stretch}", f"1つ前の{stretch}")
+        if not recent.complete:
+            return self.say(f"the current {unit}", f"最新の{unit}")
+        return self.say(
+            f"the last {count} full {unit}s" if count > 1 else f"the last full {unit}", f"直近の{stretch}"
+        )
+
+    def periods(self, recipe: Recipe) -> list[str]:
+        return [*map(self.recent, recipe.recent)] or [self.period(*span) for span in recipe.periods]
+
     def filter(self, one: Filter, opposite: bool = False) -> str:
         """The rows that it keeps, or with `opposite` those that it leaves out."""
         negated, name = one.negated != opposite, one.column
@@ -118,7 +151,7 @@ class Labels:
         verb, ending = ("is not", "以外") if negated else ("is", "")
         if one.test == "during":
             spans = [self.period(*span) for span in zip(one.values[::2], one.values[1::2], strict=True)]
-            listed = self.series(spans, "or")
+            listed = self.series([*map(self.recent, one.recent)] or spans, "or")
             if self.view.time and name == self.view.time.name:
                 return self.say(f"outside {listed}" if negated else listed, f"{listed}{ending}")
             return self.say(f"{name} {verb} in {listed}", f"{name}が{listed}{ending}")
@@ -149,6 +182,6 @@ class Labels:
     def opening(self, text: str) -> str:
         """With a capital, unless it starts with a column's name."""
         starts_with_name = any(
-            text.startswith(f"{name} ") for name in self.view.columns if name not in COMMON_NOUNS
+            f"{text} ".startswith(f"{name} ") for name in self.view.columns if name not in COMMON_NOUNS
         )
         return text if starts_with_name or self.language == "ja" else text[:1].upper() + text[1:]

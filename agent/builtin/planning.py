@@ -125,8 +125,14 @@ def _refusal(request: Request, kind: Kind | None, has_subject: bool) -> Draft | 
         return Draft(obstacle=remarks.cannot_do(request.unsupported))
     if len(request.unknown) > _MOST_UNKNOWN_WORDS:
         return Draft(obstacle=remarks.cannot_follow(request.unknown))
+    is_bare = kind is None and not (
+        request.hows or request.says("count", "rate", "top", "bottom", "overview")
+    )
+    has_idle_limit = any(tag[0] in "<>" or tag == "number" for tag, _ in request.words)
     if request.absent:
         return Draft(obstacle=remarks.no_such_column(request.absent))
+    if request.unknown and (has_idle_limit or (is_bare and has_subject and not request.essential)):
+        return Draft(obstacle=remarks.cannot_follow(request.unknown))
     if request.essential and (has_subject or request.essential == request.unknown):
         return Draft(
             obstacle=remarks.no_such_column(request.essential), unknown=request.essential, lacks="group"

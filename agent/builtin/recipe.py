@@ -28,11 +28,13 @@ WEEKDAY = "<weekday>"  # stands in for a column: the group is the day of the wee
 _MARK = "# Kept for follow-up questions: "
 
 
-class Measure(BaseModel, frozen=True):
-    column: str | None = None  # None counts rows
-    how: How = "sum"
-    per: str | None = None  # the sum of `column` over the sum of this one
-    hit: Cell | None = None  # for a rate: the value that counts
+class Recent(BaseModel, frozen=True):
+    """A period counted from where the data ends, so that it moves on with a newer file. See kit.recent."""
+
+    period: Grain
+    back: int = 0
+    count: int = 1
+    complete: bool = True
 
 
 class Filter(BaseModel, frozen=True):
@@ -41,11 +43,20 @@ class Filter(BaseModel, frozen=True):
     values: tuple[Cell, ...]
     negated: bool = False
     elsewhere: tuple[str, ...] = ()  # for "named": more columns that may hold the name
+    recent: tuple[Recent, ...] = ()  # for "during": what the periods in `values` stand for
 
     def limit(self, opposite: bool = False) -> str:
         """The operator of a limit, with its negation worked in."""
         flipped = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}[self.test]
         return flipped if self.negated != opposite else self.test
+
+
+class Measure(BaseModel, frozen=True):
+    column: str | None = None  # None counts rows
+    how: How = "sum"
+    per: str | None = None  # the sum of `column` over the sum of this one
+    hit: Cell | None = None  # for a rate: the value that counts
+    where: Filter | None = None  # or the condition that does
 
 
 class Recipe(BaseModel, frozen=True):
@@ -58,6 +69,7 @@ class Recipe(BaseModel, frozen=True):
     date: str | None = None
     grain: Grain | None = None
     periods: tuple[tuple[str, str], ...] = ()  # before and after, each as its first and last day
+    recent: tuple[Recent, ...] = ()  # what those periods stand for
     top: int | None = None
     ascending: bool = False
     averaged: bool = False  # the mean of the groups' or the periods' totals is what was asked

@@ -102,11 +102,11 @@ def default_measure(column: str) -> Phrase:
 
 def on_guesses(request: Request) -> list[Phrase]:
     en, ja = Labels(request.view, "en"), Labels(request.view, "ja")
+    end = request.view.time and extent(request.view.time).last
     return [
         Phrase(
-            en=f"“{token.text}” is read as {en.period(*token.period.as_text())}, "
-            "going by where the data ends.",
-            ja=f"「{token.text}」は、データの最終日を基準に{ja.period(*token.period.as_text())}としました。",
+            en=f"In data that ends on {end}, “{token.text}” is {en.period(*token.period.as_text())}.",
+            ja=f"{end}までのデータでは、「{token.text}」は{ja.period(*token.period.as_text())}です。",
         )
         if token.period
         else Phrase(

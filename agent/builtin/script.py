@@ -3,8 +3,7 @@
 from agent.builtin import columns as roles
 from agent.builtin.choosing import is_testable
 from agent.builtin.labels import Labels
-from agent.builtin.reading.periods import Period, containing
-from agent.builtin.recipe import WEEKDAY, Filter, Measure, Recipe
+from agent.builtin.recipe import WEEKDAY, Filter, Measure, Recent, Recipe
 from agent.builtin.tasks import is_banded, title
 from agent.models import Phrase
 
@@ -14,11 +13,22 @@ _WEEKDAYS = Phrase(
 )
 
 
+Span = Recent | tuple[object, object]
+
+
+class _Code(str):
+    """An argument that is written out as it is."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 class Script:
     def __init__(self, recipe: Recipe, labels: Labels, chart: bool = True) -> None:
         self._recipe, self._labels, self._view, self._chart = recipe, labels, labels.view, chart
         self._name = title(recipe.but(averaged=False), labels)
         self._lines: list[str] = []
+        self._periods: dict[tuple[str, Recent], str] = {}  # the variables that hold recent periods
 
     def write(self, is_first_table: bool) -> str:
         recipe = self._recipe
@@ -35,6 +45,11 @@ class Script:
                 f"rows = kit.keep(rows, {self._mask(one)}, {self._labels.filter(one, opposite=True)!r})"
             )
         self._analyse()
+        after_joins = len(lines) - len(recipe.filters)  # a filter must not move the data's end
+        lines[after_joins:after_joins] = [
+            f"{variable} = kit.recent(rows, {_arguments(date, **recent.model_dump(exclude_defaults=True))})"
+            for (date, recent), variable in self._periods.items()
+        ]
         if recipe.averaged:
             unit = self._view[recipe.measure.column].unit if recipe.measure.column else ""
             self._lines.append(f"kit.record({title(recipe, self._labels)!r}, totals.mean(), {unit or ''!r})")
@@ -56,20 +71,24 @@ class Script:
             ]
             mask = _any(masks)
         elif one.test == "during":
-            mask = _any(
-                [self._within(one.column, *span) for span in zip(values[::2], values[1::2], strict=True)]
-            )
+            spans = [*zip(values[::2], values[1::2], strict=True)]
+            mask = _any([self._within(one.column, span) for span in one.recent or spans])
         elif one.test == "between":
             mask = f"{column}.between({values[0]!r}, {values[1]!r})"
         else:
             return f"{column} {one.limit()} {values[0]!r}"
         return f"~{mask}" if one.negated else mask
 
-    def _within(self, date: str, first: object, last: object) -> str:
+    def _span(self, date: str, span: Span) -> _Code:
+        """A period's first and last day."""
+        if isinstance(span, Recent):
+            return _Code(self._periods.setdefault((date, span), f"period_{len(self._periods) + 1}"))
+        return _Code(repr(span))
+
+    def _within(self, date: str, span: Span) -> str:
         if roles.is_year(self._view[date]):
-            period = Period.from_text(first, last)
-            return f"rows[{date!r}].between({period.first.year}, {period.last.year})"
-        return f"rows[{date!r}].dt.normalize().between({first!r}, {last!r})"
+            return f"rows[{date!r}].between(*[int(day[:4]) for day in {self._span(date, span)}])"
+        return f"rows[{date!r}].dt.normalize().between(*{self._span(date, span)})"
 
     def _call(self, function: str, *columns: object, **options: object) -> None:
         keeps = "totals = " if self._recipe.averaged else ""
@@ -87,9 +106,10 @@ class Script:
         column = self._view[measure.column]
         if measure.how == "rate":
             value, cells = column.name, f"rows[{column.name!r}]"
-            if column.kind not in ("boolean", "number"):
-                formula = f"{cells}.isin([{measure.hit!r}]).astype(float).where({cells}.notna())"
-                value = self._derive(f"{column.name} = {measure.hit}", formula)
+            if measure.where or column.kind not in ("boolean", "number"):
+                counted = measure.where or Filter(column=value, test="is", values=(measure.hit or "",))
+                name = self._labels.filter(counted) if measure.where else f"{value} = {measure.hit}"
+                value = self._derive(name, f"({self._mask(counted)}).astype(float).where({cells}.notna())")
             return {"value": value, "how": "mean", "unit": "%"}
         unit = None if measure.how == "nunique" else column.unit
         if measure.per:
@@ -149,7 +169,9 @@ class Script:
     def _compare(self) -> None:
         measure, group, levels = self._recipe.measure, self._grouping(), list(self._recipe.levels) or None
         column = self._view[measure.column or ""]
-        if measure.how == "rate" or measure.per:
+        if measure.where:
+            self._call("compare_rates", self._measured(measure)["value"], group, groups=levels)
+        elif measure.how == "rate" or measure.per:
             success = None if roles.is_flag(column) else measure.hit
             self._call(
                 "compare_rates", column.name, group, groups=levels, success=success, trials=measure.per
@@ -160,23 +182,20 @@ class Script:
     def _explain_change(self) -> None:
         recipe = self._recipe
         measured = self._measured(recipe.measure)
-        periods = [self._period_argument(*span) for span in recipe.periods]
+        periods = [self._span(recipe.date or "", span) for span in recipe.recent or recipe.periods]
         self._call(
             "explain_change", measured.pop("value", None), self._grouping(), recipe.date, *periods, **measured
         )
 
-    def _period_argument(self, first: str, last: str) -> object:
-        period = Period.from_text(first, last)
-        if period == containing(period.first, "month"):
-            return first[:7]
-        return (first[:4], last[:4]) if period == containing(period.first, "year") else (first, last)
-
     def _measure_change(self) -> None:
         recipe, say = self._recipe, self._labels.say
         measured = self._measured(recipe.measure)
-        for variable, span in zip(("before", "after"), recipe.periods, strict=True):
-            name = f"{self._name}: {self._labels.period(*span)}"
-            part = f"rows[{self._within(recipe.date or '', *span)}]"
+        spans: tuple[Span, ...] = recipe.recent or recipe.periods
+        for variable, span, when in zip(
+            ("before", "after"), spans, self._labels.periods(recipe), strict=True
+        ):
+            name = f"{self._name}: {when}"
+            part = f"rows[{self._within(recipe.date or '', span)}]"
             self._lines.append(f"{variable} = kit.summarize({part}, {_arguments(**measured, name=name)})")
         unit = measured.get("unit") or ""
         total, relative = (

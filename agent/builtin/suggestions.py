@@ -5,6 +5,7 @@ from itertools import zip_longest
 from agent.builtin import columns as roles
 from agent.builtin.choosing import comparison, latest_periods, predictors
 from agent.builtin.reading.periods import extent
+from agent.builtin.reading.request import between
 from agent.builtin.recipe import WEEKDAY, Filter, Measure, Recipe
 from agent.builtin.view import View
 
@@ -81,9 +82,8 @@ def _over_time(base: Recipe, view: View, groups: list[str]) -> list[Recipe]:
     periods = latest_periods(view, time.name)
     is_whole = not any(one.test == "during" for one in base.filters)
     if periods and is_whole and base.measure.how in ("sum", "mean", "rate"):
-        spans = tuple(period.as_text() for period in periods)
         is_dense = _has_rows_for(view, days / (periods[1].first - periods[0].first).days)
-        recipes += [timed.but(kind="change", periods=spans, group=group) for group in groups[:is_dense]]
+        recipes += [between(timed.but(kind="change", group=group), *periods) for group in groups[:is_dense]]
     if time.kind == "date" and time.distinct >= max(days / 2, 28):
         recipes.append(timed.but(kind="ranking", group=WEEKDAY))
     return recipes

@@ -176,7 +176,7 @@ def is_banded(recipe: Recipe, labels: Labels) -> bool:
 
 
 def _subject(recipe: Recipe, labels: Labels) -> str:
-    say, what, group = labels.say, labels.measure(recipe.measure), labels.group(recipe.group)
+    say, what, group = labels.say, labels.figure(recipe), labels.group(recipe.group)
     split = say(f", by {group}", f"（{group}別）") if group else ""
     if recipe.averaged:
         each, amount = group or labels.grain(recipe.grain), what.removeprefix("total ").removesuffix("の合計")
@@ -202,7 +202,7 @@ def _subject(recipe: Recipe, labels: Labels) -> str:
             split = say(f" and {group}", split) if group else ""
             return say(f"{what} by {grain}{split}", f"{grain}ごとの{what}{split}")
         case "change":
-            before, after = (labels.period(*period) for period in recipe.periods)
+            before, after = labels.periods(recipe)
             return say(
                 f"change in {what} from {before} to {after}{split}",
                 f"{before}から{after}への{what}の変化{split}",

@@ -9,6 +9,7 @@ from .change import explain_change
 from .correlation import correlate
 from .describe import by_group, by_period, distribution, summarize
 from .groups import compare_groups, compare_paired
+from .periods import recent
 from .rates import associate, compare_rates
 from .regression import regress
 from .results import export, record
@@ -28,6 +29,7 @@ __all__ = [
     "export",
     "join",
     "keep",
+    "recent",
     "record",
     "regress",
     "seasonality",

@@ -86,6 +86,9 @@ def _period(frame: pd.DataFrame, when: str, period: Any) -> tuple[Any, str]:
             f'{period!r} is no period of {when!r}. For dates, pass "2024", "2024Q3", "2024-11" or '
             '("2024-11-01", "2024-11-07"); otherwise a value of the column.'
         ) from None
+    for whole_one in (first.asfreq(length) for length in ("M", "Y")):
+        if (whole_one.start_time, whole_one.end_time) == (first.start_time, last.end_time):
+            return inside, str(whole_one)
     return inside, str(first) if first == last else say(f"{first} – {last}", f"{first}〜{last}")
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from .sample import dates as dates_in
 from .state import say
 
 FREQUENCIES = {"day": "D", "week": "W-SUN", "month": "M", "quarter": "Q", "year": "Y"}
@@ -59,6 +60,33 @@ def calendar(dates: pd.Series, period: str) -> Calendar:
             f"That makes over {MAX_PERIODS} periods. Use a longer period, or leave out stray dates."
         )
     return Calendar(period, step, of_rows, _incomplete(dates, days, period, step) if len(days) > 1 else [])
+
+
+def recent(
+    frame: pd.DataFrame,
+    date: str,
+    period: str = "month",
+    back: int = 0,
+    count: int = 1,
+    complete: bool = True,
+) -> tuple[str, str]:
+    """The first and last day of the data's latest `count` periods, or of those `back` periods earlier."""
+    if period not in FREQUENCIES:
+        raise ValueError(f"period must be one of {_ORDER}, not {period!r}.")
+    times = dates_in(frame, date).dropna()
+    if times.empty:
+        raise ValueError(f"Column {date!r} holds no dates.")
+    first, last = times.min().to_period("D"), times.max().to_period("D")
+    if date in frame and frame[date].dtype.kind in "iuf":
+        last = last.asfreq("Y").asfreq("D", "end")
+    elif first.day == last.day == 1 and 1 < times.nunique() <= (last - first).n / 28 + 1:
+        last = last.asfreq("M").asfreq("D", "end")  # a monthly series covers its last month whole
+    latest = last.asfreq(FREQUENCIES[period])
+    lacking = pd.period_range(last + 1, latest.asfreq("D", "end"))
+    # A weekend without rows does not make a month incomplete.
+    is_cut = any(period == "week" or day.day_of_week < 5 for day in lacking)
+    latest -= back + int(complete and is_cut)
+    return str((latest - count + 1).asfreq("D", "start")), str(latest.asfreq("D", "end"))
 
 
 def grain(days: pd.DatetimeIndex) -> str:

@@ -10,7 +10,9 @@ from agent.builtin.recipe import Filter
 from agent.builtin.view import View
 
 _LIMITS = (">", ">=", "<", "<=")
-_PEOPLE = re.compile(r"people|passenger|customer|patient|user|employee|student|men\b|male", re.IGNORECASE)
+_PEOPLE = re.compile(
+    r"people|passenger|customer|patient|user|employee|student|smoker|survivor|men\b|male", re.IGNORECASE
+)
 _MOST_SEARCHED = 8
 
 
@@ -28,6 +30,8 @@ def number_filters(clause: Clause, view: View) -> list[Filter]:
             continue
         if before.tag == "between" and after.tag == "number":
             test, span = "between", [before, token, after]
+        elif after.tag == "until" and (end := clause.beside(token, 2)).tag == "number":
+            test, span = "between", [token, after, end]
         elif before.tag in _LIMITS:
             test, span = before.tag, [before, token]
         elif after.tag.removesuffix("_after") in _LIMITS and after.tag.endswith("_after"):
@@ -42,7 +46,17 @@ def number_filters(clause: Clause, view: View) -> list[Filter]:
         negated = clause.is_negated(span[0])
         filters.append(Filter(column=column, test=test, values=typed, negated=negated))
         _use(*span)
-    return filters
+    return _merged(filters)
+
+
+def _merged(filters: list[Filter]) -> list[Filter]:
+    """ "First class and third class" is either of the two."""
+    merged: dict[object, Filter] = {}
+    for one in filters:
+        key = (one.column, one.negated) if one.test == "is" else one
+        earlier = merged[key].values if key in merged and one.test == "is" else ()
+        merged[key] = one.model_copy(update={"values": (*earlier, *one.values)})
+    return list(merged.values())
 
 
 def _limited_column(clause: Clause, span: list[Token], view: View) -> str | None:
@@ -67,7 +81,8 @@ def _limited_column(clause: Clause, span: list[Token], view: View) -> str | None
         if right.tag == "year" or right.text == "歳":
             span.append(right)
         return age
-    if is_limit and view.quantities and roles.is_money(view.quantities[0]) and "%" not in said:
+    has_other_unit = "%" in said or (right.tag == "unknown" and not right.gap)
+    if is_limit and view.quantities and roles.is_money(view.quantities[0]) and not has_other_unit:
         return view.quantities[0].name
     return None
 

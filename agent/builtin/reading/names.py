@@ -10,6 +10,7 @@ from agent.builtin.reading.vocabulary import KEYWORDS, SYNONYMS, TAKINGS
 from agent.builtin.view import View
 from agent.models import Column
 
+_RANKING = ("top", "bottom", "which", "by")
 _ENDINGS = "(?:e|es|s|ed|ing|al|ors?|ers?)?"
 
 
@@ -89,16 +90,26 @@ def with_partial_names(tokens: list[Token], text: str, view: View) -> list[Token
     kept: list[Token] = []
     earlier: list[str] = []
     for token in tokens:
-        fitting = _columns_like(token, view)
+        fitting = _columns_like(token, view, any(t.tag in _RANKING for t in kept[-3:]))
         both = [name for name in earlier if name in fitting or _has_word(name, token)]
         if both and token.start - kept[-1].end <= 1:  # two words of one name
             kept[-1].column, kept[-1].text, earlier = both[0], text[kept[-1].start : token.end], both
+            continue
+        if whole := _with_prefix(kept[-1], token, fitting) if kept else None:
+            kept[-1] = Token("column", text[kept[-1].start : token.end], kept[-1].start, whole, guessed=True)
+            earlier = [whole]
             continue
         if fitting:
             token.tag, token.column, token.guessed = "column", fitting[0], True
         kept.append(token)
         earlier = fitting
     return kept
+
+
+def _with_prefix(before: Token, token: Token, fitting: list[str]) -> str | None:
+    """In 平均気温, 平均 is part of a column's name rather than something to compute."""
+    is_prefix = before.tag in ("mean", "min", "max") and before.end == token.start
+    return next((name for name in fitting if is_prefix and before.text + token.text in name), None)
 
 
 def _has_word(name: str, token: Token) -> bool:
@@ -109,24 +120,34 @@ def _has_word(name: str, token: Token) -> bool:
     )
 
 
-def _columns_like(token: Token, view: View) -> list[str]:
+def _columns_like(token: Token, view: View, is_ranked: bool) -> list[str]:
     """The likeliest first: the shortest name, and any that shares the word before a near miss."""
     word = token.text.lower()
-    if token.tag == "rows" and word.endswith("s"):  # "cases" in "No. of cases"
-        return sorted((c.name for c in view.quantities if word in roles.words_of(c.name)), key=len)
+    if token.tag == "rows":
+        counts = [c for c in view.quantities if word.endswith("s") and word in roles.words_of(c.name)]
+        if counts or not is_ranked:  # "cases" in "No. of cases"
+            return [c.name for c in sorted(counts, key=_unlikeliness)]
+        # "top 5 items" in a table with an item_name
+        return [name for name in view.columns if roles.words_of(name) == [word.removesuffix("s"), "name"]]
     if token.tag != "unknown":
         return []
     forms = [stem(form) for form in (word, *SYNONYMS.get(word, []))]
-    if sharing := [name for name in view.columns if any(_is_part(form, name) for form in forms)]:
-        return sorted(sharing, key=len)
+    if sharing := [name for name in view.columns if any(is_part(form, name) for form in forms)]:
+        return sorted(sharing, key=lambda name: _unlikeliness(view[name]))
     if word in TAKINGS:
         return [c.name for c in view.quantities if c.name.lower() in ("amount", "total", "金額", "合計金額")]
     alike = {"".join(roles.words_of(name)): name for name in view.columns if name[:1].lower() == word[0]}
     return [alike[near] for near in difflib.get_close_matches(word, alike, cutoff=0.82) if len(word) > 4]
 
 
-def _is_part(form: str, name: str) -> bool:
+def _unlikeliness(column: Column) -> tuple[bool, bool, int]:
+    """Figures that could not be read as numbers, and the ends of a range, are seldom what is meant."""
+    is_unread = column.kind == "text" and sum(item.value[:1].isdigit() for item in column.frequent[:3]) == 3
+    return is_unread, not {"min", "max"}.isdisjoint(roles.words_of(column.name)), len(column.name)
+
+
+def is_part(form: str, name: str) -> bool:
     words = roles.words_of(name)
     if not form.isascii():
-        return len(form) > 1 and form in "".join(words)
+        return form in "".join(words) if len(form) > 1 else form in "県国店" and name.endswith(form)
     return len(form) > 2 and (form in map(stem, words) or (len(form) > 4 and "".join(words).endswith(form)))

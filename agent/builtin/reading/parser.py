@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from agent.builtin import columns as roles
 from agent.builtin.reading import conditions
 from agent.builtin.reading.clause import Clause
 from agent.builtin.reading.request import COMPARING, GRAINS, MOVING, Request, during
+from agent.builtin.reading.rewording import reworded
 from agent.builtin.reading.scanner import tokenize
 from agent.builtin.reading.subjects import read_subjects
 from agent.builtin.reading.token import Token
@@ -16,6 +17,8 @@ from agent.builtin.view import View
 
 LONGEST = 1500  # characters of a request that are read
 _HOWS: tuple[How, ...] = ("sum", "mean", "median", "min", "max")
+_JOINT = re.compile(r"\band\b|[,、]|[とや]$")
+_ANGLES = ("by", "by_after", "trend", "distribution", "season", "day", "week", "month", "quarter", "year")
 _LIMITS = {">", ">=", "<", "<=", ">_after", ">=_after", "<_after", "<=_after"}
 
 
@@ -39,16 +42,71 @@ def read(text: str, views: list[View]) -> list[Request]:
 
 def _read_with(text: str, view: View) -> list[Request]:
     text = unicodedata.normalize("NFKC", text).strip()
-    tokens = tokenize(text[:LONGEST], view)
+    text, rest = text[:LONGEST], text[LONGEST:]
+    text, implied = reworded(text, view)
+    tokens = tokenize(text, view)
     clauses = [list(part) for is_break, part in groupby(tokens, lambda t: t.tag == "break") if not is_break]
-    requests = [_read_clause(Clause(part), text[part[0].start : part[-1].end], view) for part in clauses]
+    requests = [request for part in clauses for request in _read_list(part, text, view)]
     requests = requests or [_read_clause(Clause([]), "", view)]
-    if len(text) > LONGEST:
-        requests[-1].unknown.append(text[LONGEST : LONGEST + 20] + "…")
+    requests[0].guesses += [Token("column", word, 0, column) for word, column in implied.items()]
+    if rest:
+        requests[-1].unknown.append(rest[:20] + "…")
     return requests
 
 
+def _read_list(tokens: list[Token], text: str, view: View) -> list[Request]:
+    """ "Revenue by region and refund rate by channel" is two requests; "by region and channel" is one."""
+    joints = [0, *(n for n, token in enumerate(tokens) if n and _JOINT.search(token.gap)), len(tokens)]
+    items = [tokens[: joints[1]]]
+    for start, end in pairwise(joints[1:]):
+        if _stands_alone(items[-1], view) and _stands_alone(tokens[start:end], view):
+            items.append([])
+        items[-1] += tokens[start:end]
+    requests = [_read_clause(Clause(item), text[item[0].start : item[-1].end], view) for item in items]
+    for shared in (requests[0], requests[-1]):  # "In 2026, ..." and "..., without refunds" cover the list
+        others = [request for request in requests if request is not shared]
+        if not any(request.filters or request.periods for request in others):
+            for request in others:
+                request.filters, request.periods = [*shared.filters], [*shared.periods]
+    return requests
+
+
+def _stands_alone(tokens: list[Token], view: View) -> bool:
+    """Whether these words say both what to measure and how to look at it."""
+    clause = Clause(tokens)
+    named = [view[token.column] for token in clause.tagged("column") if not clause.is_grouped(token)]
+    has_measure = clause.tagged("count", "rate") or any(map(roles.is_quantity, named))
+    return bool(has_measure and clause.tagged(*_ANGLES))
+
+
+def _mark_rival_columns(clause: Clause, view: View) -> None:
+    """ "Is A higher than B?" sets two columns side by side, and relates nothing."""
+    for word in clause.tagged("higher", "lower"):
+        sides = [clause.beside(word, step) for step in (-1, 1)]
+        if word.text.lower().endswith("than") and all(
+            side.tag == "column" and roles.is_quantity(view[side.column]) for side in sides
+        ):
+            word.tag = (
+                "unsupported" if clause.tagged("count", "rate", "rows", "which", "export") else "compare"
+            )
+
+
+def _read_days_as_rows(clause: Clause, view: View) -> None:
+    """ "How many days ...?" counts rows, provided that each day has one."""
+    counts = clause.tagged("count")
+    units = [t for t in clause.tagged(*GRAINS) if clause.beside(t, -1).tag == "count" and not t.gap]
+    if units or any("日" in token.text for token in counts):
+        is_daily = view.time is not None and view.time.distinct == view.table.rows
+        is_daily = is_daily and all(token.tag == "day" for token in units)
+        for token in units or [token for token in clause.tagged("day") if token.text == "日"]:
+            token.tag = "rows"
+        if not is_daily:
+            (units or counts)[0].tag = "unsupported"
+
+
 def _read_clause(clause: Clause, text: str, view: View) -> Request:
+    _mark_rival_columns(clause, view)
+    _read_days_as_rows(clause, view)
     hows = [how for token in clause.tokens for how in _HOWS if token.tag == how]
     request = Request(view, text, [token.tag for token in clause.tokens], list(dict.fromkeys(hows)))
     clause = Clause([token for token in clause.tokens if token.tag != "money"])  # "the fare paid by women"
@@ -68,8 +126,8 @@ def _read_leftovers(clause: Clause, request: Request) -> None:
     if not (request.filters or request.periods or request.columns() or request.top or request.hows):
         idle += clause.tagged("only", "only_after")
     request.unknown = [token.text for token in (*clause.tagged("unknown", "number", *_LIMITS), *idle)]
-    request.words = [(token.tag, token.text) for token in clause.tokens]
     request.unsupported = [token.text for token in clause.tagged("unsupported")]
+    request.words = [(token.tag, token.text) for token in clause.tokens]
     for token in clause.tagged("unknown"):
         if conditions.is_a_name(clause, token):
             request.absent.append(token.text)

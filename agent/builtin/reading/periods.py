@@ -3,10 +3,10 @@
 import calendar
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
-from agent.builtin.recipe import Grain
+from agent.builtin.recipe import Grain, Recent
 from agent.models import Column
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -18,6 +18,7 @@ _YEAR = r"((?:19|20)\d\d)"
 _LENGTH = {"month": 1, "quarter": 3, "year": 12}
 _GRAINS: dict[str, Grain] = {"日": "day", "週": "week", "月": "month", "四半期": "quarter", "年": "year"}
 _GRAINS |= {grain: grain for grain in _GRAINS.values()}
+_SHORT = ("day", "week")
 _DAY = timedelta(days=1)
 
 
@@ -25,13 +26,15 @@ _DAY = timedelta(days=1)
 class Period:
     first: date
     last: date
+    recent: Recent | None = field(default=None, compare=False)
 
     def previous(self) -> "Period":
         """The period of the same length just before this one."""
-        if self.first.day == 1 and (self.last + _DAY).day == 1:
+        recent = self.recent and self.recent.model_copy(update={"back": self.recent.back + self.recent.count})
+        if self.first.day == 1 and (self.last + _DAY).day == 1 and not (recent and recent.period in _SHORT):
             months = (self.last.year - self.first.year) * 12 + self.last.month - self.first.month + 1
-            return Period(_add_months(self.first, -months), self.first - _DAY)
-        return Period(self.first - (self.last - self.first) - _DAY, self.first - _DAY)
+            return Period(_add_months(self.first, -months), self.first - _DAY, recent)
+        return Period(self.first - (self.last - self.first) - _DAY, self.first - _DAY, recent)
 
     def following(self) -> date:
         return self.last + _DAY
@@ -74,7 +77,22 @@ def last_complete(data: Period, grain: Grain) -> Period:
     period = containing(data.last, grain)
     lacking = [data.last + _DAY * n for n in range(1, (period.last - data.last).days + 1)]
     is_complete = not lacking or (grain != "week" and all(d.weekday() >= calendar.SATURDAY for d in lacking))
-    return period if is_complete else period.previous()
+    return replace(period if is_complete else period.previous(), recent=Recent(period=grain))
+
+
+def resolve(recent: Recent, data: Period) -> Period:
+    """The days that kit.recent will find in this data."""
+    end = last_complete(data, recent.period) if recent.complete else containing(data.last, recent.period)
+    ends = [end]
+    for _ in range(recent.back + recent.count - 1):
+        ends.append(containing(ends[-1].first - _DAY, recent.period))
+    return Period(ends[-1].first, ends[recent.back].last, recent)
+
+
+def recents(*periods: Period) -> tuple[Recent, ...]:
+    """Empty unless all the periods move with the data."""
+    moving = tuple(period.recent for period in periods if period.recent)
+    return moving if len(moving) == len(periods) else ()
 
 
 def find_periods(text: str, data: Period) -> Iterator[tuple[re.Match[str], Period, bool]]:
@@ -107,13 +125,11 @@ def find_periods(text: str, data: Period) -> Iterator[tuple[re.Match[str], Perio
     for found in matches("先々月"):
         yield found, last_complete(data, "month").previous(), True
     for found in matches(r"(?:this|current) (week|month|quarter|year)|今(週|月|四半期|年)"):
-        yield found, containing(data.last, _GRAINS[found[found.lastindex or 1].lower()]), True
+        grain = _GRAINS[found[found.lastindex or 1].lower()]
+        yield found, resolve(Recent(period=grain, complete=False), data), True
     for found in matches(
         r"(?:last|past) ([1-9]\d?) (day|week|month|quarter|year)s"
         r"|(?:直近|過去|最近)([1-9]\d?)[かヶカケ]?(日|週|月|年)間?"
     ):
         grain = _GRAINS[(found[2] or found[4]).lower()]
-        start = end = last_complete(data, grain)
-        for _ in range(int(found[1] or found[3]) - 1):
-            start = start.previous()
-        yield found, Period(start.first, end.last), True
+        yield found, resolve(Recent(period=grain, count=int(found[1] or found[3])), data), True

@@ -1,10 +1,11 @@
 """What one question asks for: its measures, groups, filters and the kind of words that it uses."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from agent.builtin.reading.periods import Period
+from agent.builtin.columns import is_time
+from agent.builtin.reading.periods import Period, extent, recents, resolve
 from agent.builtin.reading.token import Token
-from agent.builtin.recipe import Cell, Filter, Grain, How, Measure
+from agent.builtin.recipe import Cell, Filter, Grain, How, Measure, Recent, Recipe
 from agent.builtin.view import View
 
 COMPARING = {"compare", "higher", "lower"}
@@ -44,4 +45,26 @@ class Request:
 
 
 def during(date: str, *periods: Period) -> Filter:
-    return Filter(column=date, test="during", values=tuple(day for p in periods for day in p.as_text()))
+    days = tuple(day for period in periods for day in period.as_text())
+    return Filter(column=date, test="during", values=days, recent=recents(*periods))
+
+
+def between(recipe: Recipe, before: Period, after: Period) -> Recipe:
+    return recipe.but(periods=(before.as_text(), after.as_text()), recent=recents(before, after))
+
+
+def dated(recipe: Recipe, view: View) -> Recipe:
+    """The recipe with "last month" and the like fixed at the dates that they mean in this table."""
+
+    def fixed(date: str, moving: tuple[Recent, ...]) -> list[Period]:
+        return [replace(resolve(recent, extent(view[date])), recent=None) for recent in moving]
+
+    filters = tuple(
+        during(one.column, *fixed(one.column, one.recent)).model_copy(update={"negated": one.negated})
+        if one.recent and is_time(view[one.column])
+        else one
+        for one in recipe.filters
+    )
+    if recipe.date and recipe.recent and is_time(view[recipe.date]):
+        recipe = between(recipe, *fixed(recipe.date, recipe.recent))
+    return recipe.but(filters=filters)

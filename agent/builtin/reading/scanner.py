@@ -13,11 +13,13 @@ from agent.builtin.view import View
 
 _NUMBER = re.compile(
     r"(?<![a-z0-9.])[$€£¥]?(-?\d{1,15}(?:,\d{3})*(?:\.\d+)?)"
-    r"(?:(万|億|千|[km]\b| million)|st|nd|rd|th)?%?(?![a-z])",
+    r"(?:(万|億|千|[km]\b| million)|st|nd|rd|th)?"
+    r"(?:%|°c?|[度個点回]|[mck]m|kg)?(?![a-z0-9])",
     re.IGNORECASE,
 )
 _SCALES = {"千": 1e3, "k": 1e3, "万": 1e4, "m": 1e6, " million": 1e6, "億": 1e8}
 _SPELLED = {"first": 1, "second": 2, "third": 3, "two": 2, "three": 3, "four": 4, "five": 5, "ten": 10}
+_ORDINAL = re.compile(r"first|second|third|\d+(st|nd|rd|th)", re.IGNORECASE)
 _BREAK = re.compile(
     r"[?!;。\n]|\.(?=\s|$)|(?:,? and|,)(?= (?:what|how|which|why|do|does|did|is|are|show|compare)\b)"
     r"|(?<=[かて])、|、(?=また|そして|それと)",
@@ -42,7 +44,8 @@ def tokenize(text: str, view: View) -> list[Token]:
     for before, token in pairwise([Token("break", "", 0), *tokens]):
         token.gap = text[before.end : token.start].strip().lower()
         _prefer_keyword(before, token, view)
-        if before.tag in (">", "<") and token.tag != "number" and before.text.lower().endswith("than"):
+        is_amount = token.tag == "number" and not _ORDINAL.fullmatch(token.text)
+        if before.tag in (">", "<") and not is_amount and before.text.lower().endswith("than"):
             before.tag = "higher" if before.tag == ">" else "lower"  # "more than Tokyo" is no limit
     return tokens
 

@@ -5,6 +5,7 @@ import re
 from agent.builtin import columns as roles
 from agent.builtin.reading import conditions
 from agent.builtin.reading.clause import Clause
+from agent.builtin.reading.rates import read_rates
 from agent.builtin.reading.request import COMPARING, GRAINS, MOVING, Request
 from agent.builtin.reading.token import Token
 from agent.builtin.recipe import WEEKDAY, Cell, Filter, Measure
@@ -12,28 +13,14 @@ from agent.builtin.view import View
 
 
 def read_subjects(clause: Clause, request: Request) -> None:
-    for step in (_read_rates, _read_values, _read_columns, _read_flags, _settle_measures):
+    for step in (read_rates, _read_values, _read_columns, _read_flags, _settle_measures):
         step(clause, request)
 
 
-def _read_rates(clause: Clause, request: Request) -> None:
-    """ "refund rate", "share of orders from Osaka": how often a value occurs."""
-    view = request.view
-    has_quantity = any(roles.is_quantity(view[token.column]) for token in clause.tagged("column"))
-    for word in clause.tagged("rate"):
-        before = clause.beside(word, -1)
-        later = [] if has_quantity else [t for t in clause.tokens if t.start > word.start]
-        flags = [t for t in later if t.tag == "column" and not clause.is_grouped(t)]
-        for token in [*([before] if word.gap in ("", "の", "された", "した") else []), *flags, *later[::-1]]:
-            hit = roles.yes_value(view[token.column]) if token.tag == "column" else token.value
-            if token.tag in ("column", "value") and hit and not clause.marker(token, "not"):
-                request.measures.append(Measure(column=token.column, how="rate", hit=hit))
-                token.tag = word.tag = "used"
-                break
-
-
 def _read_values(clause: Clause, request: Request) -> None:
-    filters = conditions.value_filters(clause)
+    numbered = [one for one in request.filters if one.test == "is" and len(one.values) > 1]
+    request.filters = [one for one in request.filters if one not in numbered]
+    filters = conditions.value_filters(clause) + numbered
     for token in clause.tagged("value"):
         if clause.marker(token, "with"):
             request.lifted.append(token.column)
@@ -54,8 +41,9 @@ def _read_values(clause: Clause, request: Request) -> None:
 
 def _in_claimed_order(clause: Clause, rivals: Filter) -> tuple[Cell, ...]:
     """In 「東京より大阪が高い」 the group that the claim is about comes second."""
-    first = next(token for token in clause.tagged("value") if token.column == rivals.column)
-    return rivals.values[::-1] if clause.beside(first, 1).text in ("より", "比べ") else rivals.values
+    first = [token for token in clause.tagged("value") if token.column == rivals.column][:1]
+    is_reversed = any(clause.beside(token, 1).text in ("より", "比べ") for token in first)
+    return rivals.values[::-1] if is_reversed else rivals.values
 
 
 def _read_columns(clause: Clause, request: Request) -> None:
@@ -120,6 +108,8 @@ def _read_flags(clause: Clause, request: Request) -> None:
         is_paired = sum(other.column == token.column for other in tokens) > 1  # "members and non-members"
         is_picked = clause.marker(token, "only") is not None
         is_last = token is tokens[-1] and not request.measures
+        if is_last and _is_tallied(clause, token) and not request.says("rate"):
+            request.tags.append("count")
         is_grouped = clause.is_grouped(token) or is_paired
         is_subject = is_last and not request.says(*COMPARING)
         is_explained = (
@@ -137,6 +127,13 @@ def _read_flags(clause: Clause, request: Request) -> None:
             request.measures.append(roles.usual_measure(column))
         else:
             request.filters.append(Filter(column=column.name, test="is", values=(yes,), negated=negated))
+
+
+def _is_tallied(clause: Clause, token: Token) -> bool:
+    """ "The most refunds" asks for their number, not their rate."""
+    before, after = clause.beside(token, -1), clause.beside(token, 1)
+    is_ranked = after.tag in ("top", "bottom") and re.search("[多少]", after.text) is not None
+    return is_ranked or (before.text.lower() in ("most", "fewest") and not token.gap)
 
 
 def _trials_for(column: str, clause: Clause, view: View) -> str | None:
@@ -167,12 +164,25 @@ def _is_mean_of_totals(clause: Clause, request: Request) -> bool:
     )
 
 
+def _counts_as_well(clause: Clause) -> bool:
+    """ "Revenue and number of orders"."""
+    for word in clause.tagged("count"):
+        before, after = clause.beside(word, -1), clause.beside(word, 1)
+        if word.text.isascii():
+            gaps = (word.gap, clause.beside(word, 2).gap) if after.tag == "rows" else ()
+        else:
+            gaps = (before.gap if before.tag == "rows" else word.gap, after.gap)
+        if any(re.fullmatch("(,? ?and|,)( the)?|[と、]", gap) for gap in gaps):
+            return True
+    return False
+
+
 def _settle_measures(clause: Clause, request: Request) -> None:
     """Give each named column its way of being summarised."""
     if request.hows == ["mean"] and _is_mean_of_totals(clause, request):
         request.hows, request.averaged = ["sum"], True
     is_per_row = any(
-        "per" in (clause.beside(t, -1).tag, clause.beside(t, 1).tag) for t in clause.tagged("rows")
+        clause.beside(word, 1 if word.text.isascii() else -1).tag == "rows" for word in clause.tagged("per")
     )
     if not request.hows and (
         is_per_row or any(re.search("order value|客単価", t.text, re.I) for t in clause.tagged("column"))
@@ -197,8 +207,13 @@ def _settle_measures(clause: Clause, request: Request) -> None:
         request.groups or request.grain or request.says("count", "when")
     ):
         is_counting = False  # "the biggest order"
-    if not measures and is_counting and set(request.hows) <= {"sum"}:
-        measures = [Measure()]
+    if request.says("money") and request.says(*COMPARING) and not request.says("count"):
+        is_counting = False  # "do first class passengers pay more?"
+        paid = [c for c in request.view.quantities[:1] if roles.is_payment(c)]
+        if paid and len(measures) == 1 and sum(tag in ("higher", "lower") for tag in request.tags) == 2:
+            measures.append(roles.usual_measure(paid[0]))  # "do those with more children pay more?"
+    if _counts_as_well(clause) or (not measures and is_counting and set(request.hows) <= {"sum"}):
+        measures.append(Measure())
     request.measures = list(dict.fromkeys(measures))
     measured = {measure.column for measure in measures}
     request.groups = [group for group in dict.fromkeys(request.groups) if group not in measured]

@@ -13,7 +13,7 @@ _KEYWORDS = {
     "max": ("max|maximum", "最大値?|最高値?"),
     "count": (
         "how many|numbers? of|counts?|frequency",
-        "件数|何件|人数|何人|何行|行数|いくつ|総数|数",
+        "件数|何件|人数|何人|何行|何日間?|日数|行数|いくつ|総数|数",
     ),
     "common": ("common|frequent(ly)?|popular|often|busiest", "頻度|人気"),
     "distinct": ("unique|distinct|(?<=many )different", "何?種類|ユニーク"),
@@ -27,12 +27,12 @@ _KEYWORDS = {
     "which": ("which|^who|^where", "どの|どれ|どこ|誰|どちら"),
     "when": ("^when", "いつ"),
     "top": (
-        "top|best|highest|most|largest|biggest|greatest|peak|rank(ing)?",
+        "top|best|highest|most|largest|biggest|greatest|fastest|peak|rank(ing)?",
         f"{_MOST}(高|多|大き|良|よ|売れ)?|上位|トップ|ランキング|ベスト|最多|(多い|高い|大きい)順",
     ),
     "bottom": (
-        "bottom|worst|lowest|least|smallest|fewest|weakest",
-        f"{_MOST}(低|少な|小さ|悪|安)|下位|ワースト|最少|(少ない|低い|小さい)順",
+        "bottom|worst|lowest|least|smallest|fewest|weakest|slowest",
+        f"{_MOST}(低|少な|小さ|悪)|下位|ワースト|最少|(少ない|低い|小さい)順",
     ),
     "compare": (
         r"compar\w+|versus|vs\.?|differ\w*|than|significant(ly)?|var(y|ies)|against|a/b( test)?|t-test|anova",
@@ -45,12 +45,12 @@ _KEYWORDS = {
     "lower": ("lower|less|fewer|smaller|worse", "低|少な|小さ|悪|下回"),
     "up": (
         "grow(s|n|ing|th)?|grew|ris(e|es|en|ing)|rose|increas\\w+|improv\\w+|(go|goes|going|went|gone) up"
-        "|raises?|boosts?|jump(ed)?",
+        "|get(s|ting)? (higher|better|bigger)|raises?|boosts?|jump(ed)?",
         "増加|増え|増や|伸び|上昇|上が|成長",
     ),
     "down": (
         "fall(s|en|ing)?|fell|declin\\w+|decreas\\w+|drop(s|ped|ping)?|shrink\\w*"
-        "|(go|goes|going|went|gone) down|reduces?",
+        "|(go|goes|going|went|gone) down|get(s|ting)? (lower|worse|smaller)|reduces?",
         "減少|減|下が|低下|落ち",
     ),
     "trend": ("trend(s|ing)?|over time|develop\\w*|evol\\w+|time series", "推移|トレンド|時系列"),
@@ -70,7 +70,7 @@ _KEYWORDS = {
     ),
     "season": ("season(s|al|ality)?", "季節(性|変動)?"),
     "weekday": ("weekdays?|days? of (the )?week", "曜日"),
-    "day": ("daily|days?", "日次|日別|日ごと|毎日"),
+    "day": ("daily|days?", "日次|日別|日ごと|毎日|(?<=[いたのな])日(?![一-鿿])"),
     "week": ("weekly|weeks?", "週次|毎週|週"),
     "month": ("month[ -](over|on)[ -]month|monthly|months?", "月次|毎月|何月|月"),
     "quarter": ("quarterly|quarters?", "四半期"),
@@ -130,7 +130,10 @@ _KEYWORDS = {
         "予測|予想|来月|来年|来週|機械学習|クラスタ\\w*|前処理|シミュレーション|コホート"
         "|累計|累積|移動平均|平均(以上|以下|より)|週末|平日|昨日|今日",
     ),
-    "money": ("paid|pays?|spends?|spent|sold|selling|sells?|brings?|brought|generate[ds]?|earn(ed|s)?", ""),
+    "money": (
+        "money|paid|pays?|spends?|spent|sold|selling|sells?|brings?|brought|generate[ds]?|earn(ed|s)?",
+        "",
+    ),
     "elaborates": ("if (so|yes|not)", "もしそうなら|あるなら|あれば"),
     "filler": (
         "a|an|the|of|in|on|at|for|with|and|or|is|are|was|were|be|been|being|do|does|did|has|have|had|having"
@@ -188,7 +191,7 @@ member, membership, 会員
 customer, client, 顧客
 status, ステータス, 状態
 date, 日付
-age, 年齢
+age, aged, 年齢
 sex, gender, 性別
 male, men, man, 男性, 男
 female, women, woman, 女性, 女
@@ -198,6 +201,12 @@ salary, wage, 給与, 年収
 income, 収入, 所得
 score, 点数, スコア, 得点
 temperature, temp, 気温
+humidity, 湿度
+precipitation, rainfall, rain, 降水量, 雨量
+height, 身長
+class, クラス, 等級
+smoker, 喫煙, 喫煙者
+charges, fee, 料金
 weight, 重量, 体重
 web, ウェブ
 app, アプリ
@@ -208,6 +217,15 @@ bedding, 寝具
 lighting, 照明
 stationery, 文房具, 文具
 """
+# Words that hold a column and a direction in one, spelled out with the first noun that the table has.
+IMPLIED = (
+    ("age", "old", "young", "年上", "若"),
+    ("weight", "heavi", "light", "重", "軽"),
+    ("height", "tall", "short", "背が高", "背が低"),
+    ("income salary", "rich", "poor", "裕福", "貧し"),
+    ("temperature", "(?:warm|hott)", "(?:cold|cool)", "(?:暑|暖か)", "(?:寒|涼し)"),
+    ("price fare cost charges amount", "(?:prici|costli)", "cheap", "高価", "安"),
+)
 _PLACES = """
 tokyo, 東京, 東京都
 osaka, 大阪, 大阪府

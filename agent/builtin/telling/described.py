@@ -54,7 +54,12 @@ def ranking(facts: Facts) -> list[str]:
             say(f"For rows with no {group}, it is {blank}.", f"{group}が空欄の行では{blank}です。")
         )
     if overall := facts.find(": overall", "：全体"):
-        sentences.append(say(f"Overall it is {overall}.", f"全体では{overall}です。"))
+        whole = facts.labels.measure(facts.recipe.measure)
+        sentences.append(
+            say(f"Overall it is {overall}.", f"全体では{overall}です。")
+            if whole == facts.what
+            else say(f"The {whole} is {overall}.", f"{whole}は{overall}です。")
+        )
     return sentences
 
 

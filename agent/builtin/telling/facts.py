@@ -29,7 +29,7 @@ class Facts:
     def __init__(self, result: TaskResult, execution: Execution, recipe: Recipe, labels: Labels) -> None:
         self.result, self.execution, self.recipe, self.labels = result, execution, recipe, labels
         self.say = labels.say
-        self.what = labels.measure(recipe.measure)
+        self.what = labels.figure(recipe)
         self.subject = (
             labels.opening(self.what)
             if recipe.measure.how == "sum" and recipe.measure.column

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from agent.builtin import remarks
 from agent.builtin.follow_up import view_for
 from agent.builtin.labels import Labels
+from agent.builtin.reading.request import dated
 from agent.builtin.recipe import Kind, recipe_in
 from agent.builtin.script import MATCHING
 from agent.builtin.tasks import TESTS, title
@@ -57,7 +58,7 @@ def narrate(analysis: Analysis) -> Narrative:
     limits = [_BY_RULES, *([_NOT_CAUSES] if verdicts - {"inconclusive"} else [])]
     actions = [_MORE_DATA.say(language)] if "inconclusive" in verdicts else []
     return Narrative(
-        answer="\n".join([*(leads or [_SEE_RESULTS.say(language)]), *cautions]),
+        answer="\n".join([*(dict.fromkeys(leads) or [_SEE_RESULTS.say(language)]), *cautions]),
         results=[TaskSummary(task=facts.result.number, text=space.join(said)) for facts, said in told],
         conclusions=[said for facts in finished if _is_tested(facts) and (said := tested.verdict(facts))],
         limits=[*cautions, *(limit.say(language) for limit in limits)],
@@ -71,7 +72,7 @@ def _facts_of(result: TaskResult, analysis: Analysis) -> Facts | None:
         return None
     if not (view := view_for(recipe, views_of(analysis.brief.tables))):
         return None
-    return Facts(result, execution, recipe, Labels(view, analysis.brief.language))
+    return Facts(result, execution, dated(recipe, view), Labels(view, analysis.brief.language))
 
 
 def _is_tested(facts: Facts) -> bool:

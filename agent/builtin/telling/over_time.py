@@ -12,11 +12,15 @@ def timeline(facts: Facts) -> list[str]:
         get(": last complete value", "：直近の完了した期間の値"),
     )
     when = {"day": "on", "week": "in the week of"}.get(facts.execution.tables[-1].columns[0], "in")
+    ends = [
+        say(f"{en} {when} {period} ({figure})", f"最も{ja}のは{period}（{figure}）")
+        for en, ja, (period, figure) in (("highest", "大きい", high), ("lowest", "小さい", low))
+    ]
+    asked, other = ends[::-1] if facts.recipe.ascending else ends
     sentences = [
         say(
-            f"{facts.subject}{facts.where} was highest {when} {high[0]} ({high[1]}) "
-            f"and lowest {when} {low[0]} ({low[1]}).",
-            f"{facts.what}{facts.where}が最も大きいのは{high[0]}（{high[1]}）、最も小さいのは{low[0]}（{low[1]}）です。",
+            f"{facts.subject}{facts.where} was {asked} and {other}.",
+            f"{facts.what}{facts.where}が{asked}、{other}です。",
         ),
         say(
             f"The last complete period, {last[0]}, came to {last[1]}.",
@@ -30,7 +34,9 @@ def timeline(facts: Facts) -> list[str]:
                 f"{partial}はデータが一部のみのため比べていません。",
             )
         )
-    return sentences + (_by_group_over_time(facts) if facts.recipe.group else [])
+    if not facts.recipe.group:
+        return sentences
+    return [say(" ", "").join([sentences[0], *_by_group_over_time(facts)]), *sentences[1:]]
 
 
 def _by_group_over_time(facts: Facts) -> list[str]:
@@ -54,7 +60,7 @@ def _by_group_over_time(facts: Facts) -> list[str]:
 
 def change(facts: Facts) -> list[str]:
     say = facts.say
-    before, after = (facts.labels.period(*span) for span in facts.recipe.periods)
+    before, after = facts.labels.periods(facts.recipe)
     start, end = facts.values()[:2]
     total = facts.get(": total", "：増減")
     sign = (total.number > 0) - (total.number < 0)

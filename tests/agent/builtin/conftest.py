@@ -72,3 +72,34 @@ def ledger(tmp_path_factory):
     for name, lines in (("customers.csv", customers), ("sales.csv", sales)):
         (folder / name).write_text("\n".join(lines))
     return desk_of(folder, folder / "customers.csv", folder / "sales.csv")
+
+
+def desk_with(folder, name, lines):
+    (folder / name).write_text("\n".join(lines), encoding="utf-8")
+    return desk_of(folder, folder / name)
+
+
+@pytest.fixture(scope="session")
+def guests(tmp_path_factory):
+    lines = ["name,age,class,smoker,children,fare,item_name,nights_min,nights_median"]
+    lines += [
+        f"Guest {chr(65 + n // 26)}{chr(97 + n % 26)},{20 + n % 47},{1 + n % 3},{'yes' if n % 4 else 'no'},"
+        f"{n % 5},{50 + n * 7 % 90},Room {chr(65 + n % 9)}x,{n % 11},{n % 13}"
+        for n in range(90)
+    ]
+    return desk_with(tmp_path_factory.mktemp("guests"), "stays.csv", lines)
+
+
+@pytest.fixture(scope="session")
+def weather(tmp_path_factory):
+    lines = ["日付,那覇 平均気温(℃),最高気温(℃),降水量の合計(mm)"]
+    lines += [f"2026-03-{day:02},{day % 9 + 15},{day % 13 + 20},{day * 7 % 19}" for day in range(1, 32)]
+    return desk_with(tmp_path_factory.mktemp("weather"), "weather.csv", lines)
+
+
+@pytest.fixture(scope="session")
+def earlier_shop(tmp_path_factory):
+    """The example as it stood in the middle of September."""
+    header, *rows = FILE.read_text(encoding="utf-8-sig").splitlines()[2:-1]
+    rows = [row for row in rows if row.split(",")[1] < "2026-09-16"]
+    return desk_with(tmp_path_factory.mktemp("earlier"), FILE.name, [header, *rows])

@@ -29,8 +29,10 @@ def revenue(**wanted):
 def answer(tmp_path_factory):
     sandbox = LocalSandbox(tmp_path_factory.mktemp("cache"))
 
-    def finish(desk, brief, number, task):
-        code = desk.analyst.write_code(brief, task, [], {}, "")
+    def finish(desk, brief, number, task, saved_on):
+        code = desk.analyst.write_code(
+            saved_on.brief(brief.question) if saved_on else brief, task, [], {}, ""
+        )
         assert check_code(code.code, desk.tables) is None
         files = {table.name: desk.folder / table.file for table in desk.tables}
         job = Job("run", code.code, files, tmp_path_factory.mktemp("out"), brief.language)
@@ -39,15 +41,15 @@ def answer(tmp_path_factory):
         attempt = Attempt(number=1, folder="", program=code, execution=execution)
         return TaskResult(number=number, task=task, status="done", attempts=[attempt])
 
-    def run(desk, question, *follow_ups, failing=None):
-        brief, plan = desk.brief(question), desk.plan(question)
+    def run(desk, question, *follow_ups, failing=None, saved_on=None):
+        brief, plan = desk.brief(question), (saved_on or desk).plan(question)
         if follow_ups:
             brief, task, _ = desk.follow(question, *follow_ups)
             plan = Plan(purpose="", achievement="", tasks=[task])
         results = [
             TaskResult(number=n, task=task, status="needs_person")
             if n == failing
-            else finish(desk, brief, n, task)
+            else finish(desk, brief, n, task, saved_on)
             for n, task in enumerate(plan.tasks, 1)
         ]
         analysis = Analysis(brief=brief, plan=plan, results=judge(results), analyst=desk.analyst.label)
@@ -71,7 +73,8 @@ def test_the_example_finds_the_planted_effects_and_claims_no_other(shop, answer)
 
 
 def test_a_trend_is_told_with_its_ends_and_its_interval(shop, answer):
-    story, _ = answer(shop, "Is revenue growing?")
+    story, [result] = answer(shop, "Is revenue growing?")
+    assert result.judgement.verdict == "supported"
     assert f"from {revenue(Order_date='2025-06')} in 2025-06" in story.answer
     assert "95% interval" in story.answer
 
@@ -89,6 +92,30 @@ def test_follow_ups_give_the_figure_for_all_filters_so_far(shop, answer):
     _, [listed] = answer(shop, *turns, "which rows?")
     [table] = listed.execution.tables
     assert table.deliver and table.rows == result.execution.row_use[0].used
+
+
+def test_code_saved_for_last_month_follows_a_newer_file(shop, earlier_shop, answer):
+    question = "Revenue last month? Why did revenue change last month? Did revenue rise last month?"
+    assert "is August 2026" in earlier_shop.plan(question).assumptions[0]
+    story, _ = answer(shop, question, saved_on=earlier_shop)
+    november = revenue(Order_date="2026-11")
+    assert story.answer.startswith(f"Total revenue (November 2026) is {november}.")
+    assert story.answer.count(f"in October 2026 to {november} in November 2026") == 2
+
+
+def test_a_share_counts_what_follows_the_verb(shop, answer):
+    question = (
+        "What percentage of Osaka orders had a discount? What share of orders were not refunded? "
+        "What share of members have a quantity over 2?"
+    )
+    shares = [
+        [row["Discount"] != "0%" for row in ORDERS if row["Region"] == "Osaka"],
+        [row["Refunded"] == "No" for row in ORDERS],
+        [int(row["Quantity"]) > 2 for row in ORDERS if row["Member"] == "Yes"],
+    ]
+    _, results = answer(shop, question)
+    found = [result.execution.values[-1].value for result in results]
+    assert found == pytest.approx([100 * sum(hits) / len(hits) for hits in shares])
 
 
 def test_no_matching_rows_is_not_a_total_of_zero(shop, answer):
