@@ -30,6 +30,7 @@ def apply(font: str | None) -> None:
         "font.size": 11,
         "text.color": INK,
         "text.parse_math": False,  # "$5 to $10" is money, not a formula
+        "text.hinting": "no_hinting",  # looks the same, and spares running the font's program for each glyph
         "figure.figsize": (8, 4.8),
         "figure.facecolor": "white",
         "axes.prop_cycle": cycler(color=PALETTE),
@@ -95,7 +96,20 @@ def _wrap(text: Text, points: float) -> None:
 def _lay_out(figure: Figure) -> None:
     """Once, now: with a layout engine set, saving would draw the figure twice."""
     figure.set_layout_engine(None)
-    right = figure.subplotpars.right if figure.legends else 1  # seaborn keeps that margin for its legend
+    for axes in figure.axes:
+        if axes.name == "rectilinear":
+            _skip_needless_measuring(axes)
+    # seaborn keeps the right margin for its legend. Any rectangle, even the default, costs a second pass.
+    room: Any = (0, 0, figure.subplotpars.right, 1) if figure.legends else None
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # axes placed by hand stay where they are
-        TightLayoutEngine(rect=(0, 0, right, 1)).execute(figure)
+        TightLayoutEngine(rect=room).execute(figure)
+
+
+def _skip_needless_measuring(axes: Axes) -> None:
+    """To place a spine or an axis label, even an empty one, matplotlib works out all the ticks again."""
+    for spine in axes.spines.values():
+        spine.set_in_layout(False)
+    for axis in (axes.xaxis, axes.yaxis):
+        if not axis.get_label_text():
+            axis.set_label_coords(0.5, 0.5)
