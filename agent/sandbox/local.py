@@ -136,7 +136,7 @@ def _execute(isolation: Isolation, job: Job, limits: Limits, cancelled: waiting.
     staging.empty_out(job)
     with isolation.reserve() as (folder, launch):
         _stage(job, limits, folder)
-        process = launch(libraries.named_in(job.code), cancelled)
+        process = launch(staging.preload(job), cancelled)
         ending = watch(process, folder, asdict(limits), cancelled)
         if ending.stop == "cancelled":
             raise CancelledError

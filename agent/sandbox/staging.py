@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from agent.errors import InputError
+from agent.sandbox.guest import libraries
 from agent.sandbox.guest.layout import VARIABLES, Folder
 from agent.sandbox.guest.watch import BLOCK, MAX_FILES, MB
 from agent.sandbox.protocol import Job, Limits
@@ -33,6 +34,11 @@ def request(job: Job, limits: Limits, tables: dict[str, str]) -> bytes:
     earlier = [{"code": step.code, "file": _earlier_file(n)} for n, step in enumerate(job.earlier)]
     fields = {"code": job.code, "language": job.language, "tables": tables, "earlier": earlier}
     return json.dumps({**fields, "work_tree": job.work_tree is not None, "limits": asdict(limits)}).encode()
+
+
+def preload(job: Job) -> list[str]:
+    """Earlier code counts too: it may be replayed, and its variables may need what it imported."""
+    return libraries.named_in("\n".join([*(step.code for step in job.earlier), job.code]))
 
 
 def files(job: Job, limits: Limits, folder: Folder) -> dict[Path, Path]:

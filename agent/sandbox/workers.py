@@ -26,6 +26,7 @@ class Workers:
         self._scratch, self._wrap, self._wanted = scratch, wrap, spares
         self._lock = threading.Lock()
         self._spares: list[_Worker] = []
+        self._preload: list[str] = []
         self._closed = False
 
     @contextmanager
@@ -43,6 +44,7 @@ class Workers:
 
     def warm(self, modules: list[str]) -> None:
         with self._lock:
+            self._preload = modules
             self._fill(self._wanted)
 
     def close(self) -> None:
@@ -55,13 +57,15 @@ class Workers:
         if self._closed:
             raise CancelledError
         while len(self._spares) < count:
-            self._spares.append(_Worker(self._scratch.new_folder(), self._wrap))
+            self._spares.append(_Worker(self._scratch.new_folder(), self._wrap, self._preload))
 
 
 class _Worker:
-    def __init__(self, folder: Folder, wrap: Wrap) -> None:
+    def __init__(self, folder: Folder, wrap: Wrap, preload: list[str]) -> None:
         self.folder = folder
-        command = interpreter.command("worker", folder=str(folder.root), font=str(find_font()))
+        command = interpreter.command(
+            "worker", folder=str(folder.root), font=str(find_font()), preload=preload
+        )
         home = str(folder.temporary)
         self._process = subprocess.Popen(
             wrap(folder) + command,

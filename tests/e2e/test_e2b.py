@@ -54,7 +54,8 @@ def until(condition):
         time.sleep(0.02)
 
 
-def test_a_run_from_warming_through_timeout_and_expiry_to_cancel(cloud, connect, tmp_path):
+def test_a_run_from_warming_through_timeout_and_expiry_to_cancel(cloud, connect, tmp_path, monkeypatch):
+    monkeypatch.setattr("agent.sandbox.guest.libraries.LIKELY", ["wave"])  # quicker than seaborn
     table = pa.table({"amount": [1, 2, 3]})
     with pa.ipc.new_file(str(tmp_path / "t.arrow"), table.schema) as writer:
         writer.write_table(table)
@@ -69,7 +70,7 @@ def test_a_run_from_warming_through_timeout_and_expiry_to_cancel(cloud, connect,
 
     sandbox.warm("run", tables)
     until(lambda: any("tables" in path for path in cloud.uploads))
-    assert run("total = df.amount.sum()", "first").crash is None
+    assert run("import sys\ntotal = df.amount.sum()\n'wave' in sys.modules", "first").stdout == "True\n"
     (machine,) = cloud.created
     assert machine.settings["allow_internet_access"] is False
     assert machine.settings["network"]["allowPublicTraffic"] is False

@@ -19,7 +19,7 @@ from e2b_code_interpreter import Sandbox  # type: ignore[import-untyped]
 from pydantic import TypeAdapter
 
 from agent.errors import CancelledError, SetupError
-from agent.sandbox import interpreter
+from agent.sandbox import interpreter, staging
 from agent.sandbox.e2b import parcels
 from agent.sandbox.e2b.account import IDLE_SECONDS
 from agent.sandbox.font import find_font
@@ -97,7 +97,7 @@ class Machine:
                 self._upload(f"jobs/{name}.zip", file)
             if cancelled():
                 raise CancelledError
-            self._submit(name, libraries.named_in(job.code))
+            self._submit(name, staging.preload(job))
             return self._await_reply(name, limits, cancelled)
 
     def is_gone(self) -> bool:

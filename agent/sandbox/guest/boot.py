@@ -3,6 +3,7 @@
 Run as a script: boot.py MODULE SETTINGS_JSON, which calls MODULE.main(settings).
 """
 
+import gc
 import importlib
 import importlib.util
 import json
@@ -28,6 +29,9 @@ def load_package(name: str, folder: Path) -> ModuleType:
 
 
 if __name__ == "__main__":
+    gc.disable()  # until the libraries are loaded: they make many objects and little garbage
     settings = json.loads(sys.argv[2])
     sys.path += settings["packages"]
+    if "font" in settings:  # this guest draws
+        load("libraries").list_fonts()
     load(sys.argv[1]).main(settings)

@@ -43,9 +43,13 @@ def prepare(style: Any, font: str | None) -> None:
         _drawable.update(font_manager.get_font(file).get_charmap())
     # Fonts are put right just before saving, so only what is missing then counts.
     warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from")
-    axes = pd.Series([1.0, 2.0], index=["a", "あ"]).plot.bar(title="Warm-up")
-    style.finish(axes.figure)
-    _render(axes.figure)
+
+
+def warm_up(polish: Callable[[Figure], None]) -> None:
+    figure = pd.Series([1.0, 2.0], index=["a", "あ"]).plot.bar(title="Warm-up").figure
+    with shortcuts.remembered():
+        polish(figure)
+        _render(figure)
     plt.close("all")
 
 

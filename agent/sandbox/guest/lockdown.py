@@ -26,13 +26,18 @@ def die_with(parent: int) -> None:
         os._exit(1)
 
 
-def keep_only_pipes(stdout: int, stderr: int) -> None:
+def print_to(stdout: int, stderr: int) -> None:
+    for pipe, descriptor in ((stdout, 1), (stderr, 2)):
+        os.dup2(pipe, descriptor)
+        os.close(pipe)
+
+
+def disinherit(keep: int | None = None) -> None:
+    """Gives up the parent's descriptors, but for stdout, stderr and `keep`."""
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(stdout, 1)
-    os.dup2(stderr, 2)
     # Replaced, not closed: an inherited object that closes its number later must not hit a file of the job.
     for descriptor in [int(entry.name) for entry in Path("/proc/self/fd").iterdir()]:
-        if descriptor > 2:
+        if descriptor > 2 and descriptor != keep:
             os.dup2(0, descriptor)
 
 

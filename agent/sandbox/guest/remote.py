@@ -81,7 +81,8 @@ class _Fork:
         if self.pid == 0:
             os.setsid()
             lockdown.die_with(watcher)
-            lockdown.keep_only_pipes(out, err)
+            lockdown.print_to(out, err)
+            lockdown.disinherit()
             runner.run_and_exit(folder, lambda: _keep_apart(home, folder))
         os.close(out)
         os.close(err)

@@ -1,6 +1,5 @@
 """Runs one job in this process and writes what came of it. The process is thrown away afterwards."""
 
-import gc
 import json
 import os
 import signal
@@ -15,7 +14,7 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
-from . import charts, crashes, lockdown, portable, tables, variables
+from . import charts, crashes, libraries, lockdown, portable, tables, variables
 from .boot import load_package
 from .layout import RESULT, STARTED, VARIABLES, Folder
 from .notebook import Notebook
@@ -23,16 +22,28 @@ from .notebook import Notebook
 Request = dict[str, Any]
 
 
-def prepare(kit_folder: str, font: str | None) -> None:
+def prepare(kit_folder: str, font: str | None, job_waits: Callable[[], bool] = lambda: False) -> None:
     """Does ahead of time all that needs no job."""
     if pd.__version__.startswith("2."):
         pd.set_option("mode.copy_on_write", True)  # as pandas 3 behaves
     pd.set_option("display.width", 200, "display.max_columns", 50)
     site.setquit()
-    kit = load_package("kit", Path(kit_folder))
-    charts.prepare(kit.style, font)
+    with libraries.kept_for_good():
+        with libraries.scipy_deferred():
+            kit = load_package("kit", Path(kit_folder))
+        charts.prepare(kit.style, font)
+        if not job_waits():
+            rehearse()
+
+
+def rehearse() -> None:
+    """Goes through a small job's motions on made-up data.
+
+    A new process thus does the imports that libraries put off. A fork copies the pages that a job writes to,
+    and opens the fonts again.
+    """
     tables.warm_up()
-    gc.freeze()  # or each fork's collector would write to, and so copy, every page
+    charts.warm_up(sys.modules["kit"].style.finish)
 
 
 def run_and_exit(folder: Folder, lock: Callable[[], None]) -> NoReturn:

@@ -1,18 +1,25 @@
 """A process for one job, started ahead of time inside bubblewrap or Seatbelt."""
 
 import os
+import select
 import sys
 from pathlib import Path
 from typing import Any
 
-from . import lockdown, runner
+from . import libraries, lockdown, runner
 from .layout import Folder
 
 
 def main(settings: dict[str, Any]) -> None:
-    runner.prepare(settings["kit"], settings["font"])
+    runner.prepare(settings["kit"], settings["font"], _job_waits)
+    if not _job_waits():
+        libraries.preload(settings["preload"])
     if os.read(0, 1):  # the job is in the folder; nothing comes if the bot has gone
         runner.run_and_exit(Folder(Path(settings["folder"])), _lock)
+
+
+def _job_waits() -> bool:
+    return bool(select.select([0], [], [], 0)[0])
 
 
 def _lock() -> None:

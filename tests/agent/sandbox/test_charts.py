@@ -8,7 +8,7 @@ def sandbox(request):
 
 
 def draw(title):
-    return f"plt.plot([1, 2]); plt.title('{title}')\n"
+    return f"plt.plot([1, 2]); plt.axis('off'); plt.title('{title}')\n"
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,11 @@ def draw(title):
     [
         (draw("a") + "plt.show()\n" + draw("b") + "plt.show()\n" + draw("c"), "abc"),
         (draw("a") + "plt.savefig('a.png'); plt.close()\n" + draw("b") + "plt.savefig('b.png')", "ab"),
-        (draw("a") + "plt.savefig('a.png'); plt.title('b'); plt.savefig('a.svg'); plt.show()", "b"),
+        (
+            draw("a")
+            + "plt.savefig('a.png'); plt.title('b'); plt.savefig('a.svg'); plt.savefig('a.pdf'); plt.show()",
+            "b",
+        ),
         (
             draw("a") + "plt.savefig('a.png'); plt.clf()\n" + draw("b") + "plt.savefig('b.png'); plt.clf()",
             "ab",

@@ -81,8 +81,13 @@ def bubblewrap(tmp_path):
     sandbox.close()
 
 
+@pytest.fixture
+def warmed(local, spare):
+    return local
+
+
 class TestEveryIsolation:
-    @pytest.fixture(params=["local", "bubblewrap"])
+    @pytest.fixture(params=["local", "warmed", "bubblewrap"])
     def sandbox(self, request, monkeypatch):
         monkeypatch.setenv("SLACK_BOT_TOKEN", "canary-token")
         return request.getfixturevalue(request.param)
@@ -169,6 +174,25 @@ def test_a_flood_of_threads_is_stopped(run):
 
 
 def test_folders_made_to_resist_clearing_up_are_cleared_up(run, local):
-    execution = run("import os\nprint(os.getcwd())\nfor _ in range(2500):\n    os.mkdir('d'); os.chdir('d')")
+    execution = run(
+        "import os\nprint(os.getcwd())\nfor _ in range(1100):\n    os.mkdir('deep'); os.chdir('deep')"
+    )
     assert execution.crash.kind == "disk"
     assert not [path for path in local._scratch.root.iterdir() if path.name.startswith("tmp")]
+
+
+def test_the_usual_libraries_work_under_the_lock_down(run):
+    code = """
+import sqlite3, zoneinfo
+from concurrent.futures import ThreadPoolExecutor
+import seaborn as sns
+from sklearn.cluster import KMeans
+df.to_excel("a.xlsx"); df.to_parquet("a.parquet")
+assert len(pd.read_excel("a.xlsx", engine="openpyxl")) == len(pd.read_parquet("a.parquet")) == 4
+assert df.to_sql("t", sqlite3.connect("a.db")) == 4
+assert list(ThreadPoolExecutor(2).map(abs, [-1])) == [1]
+assert pd.Timestamp("2024-01-01", tz="Asia/Tokyo").utcoffset().seconds == 9 * 3600
+assert len(set(KMeans(2).fit(df[["amount"]]).labels_)) == 2
+sns.barplot(df, x="city", y="amount")"""
+    execution = run.ok(code)
+    assert (execution.stderr, execution.charts[0].blank) == ("", False)

@@ -90,20 +90,3 @@ def test_a_failed_replay_leaves_no_half_made_variable(run, tmp_path):
     execution = run("rows", earlier=[Earlier("rows = df\nrows = rows[rows.gone > 0]", tmp_path)])
     assert execution.crash.name == "NameError"
     assert "could not be rebuilt" in execution.stderr
-
-
-def test_the_usual_libraries_work_under_the_lock_down(run):
-    code = """
-import sqlite3, zoneinfo
-from concurrent.futures import ThreadPoolExecutor
-import seaborn as sns
-from sklearn.cluster import KMeans
-df.to_excel("a.xlsx"); df.to_parquet("a.parquet")
-assert len(pd.read_excel("a.xlsx", engine="openpyxl")) == len(pd.read_parquet("a.parquet")) == 4
-assert df.to_sql("t", sqlite3.connect("a.db")) == 4
-assert list(ThreadPoolExecutor(2).map(abs, [-1])) == [1]
-assert pd.Timestamp("2024-01-01", tz="Asia/Tokyo").utcoffset().seconds == 9 * 3600
-assert len(set(KMeans(2).fit(df[["amount"]]).labels_)) == 2
-sns.barplot(df, x="city", y="amount")"""
-    execution = run.ok(code)
-    assert (execution.stderr, execution.charts[0].blank) == ("", False)
