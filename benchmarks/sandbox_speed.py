@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from subprocess import DEVNULL
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,8 @@ from agent.sandbox.local import LocalSandbox
 from agent.sandbox.protocol import Job
 from agent.tables import read_file
 
-ROUNDS = 3
+ROUNDS = 5
+SETTLE_SECONDS = 2
 PARALLEL = 4
 SIZES = {"10,000 rows": (10_000, 10), "100 MB": (1_150_000, 15)}  # rows, and the ratio aimed at
 CODE = """
@@ -56,7 +58,7 @@ def in_kernel(csv: Path) -> float:
     began = time.perf_counter()
     manager, client = start_new_kernel(stderr=DEVNULL)
     try:
-        outputs: list[dict] = []
+        outputs: list[dict[str, Any]] = []
         client.execute_interactive(LOAD.format(path=str(csv)) + CODE, output_hook=outputs.append)
         seconds = time.perf_counter() - began
         assert any("image/png" in output["content"].get("data", {}) for output in outputs)
@@ -73,6 +75,12 @@ def in_sandbox(sandbox: LocalSandbox, table: Path) -> float:
         seconds = time.perf_counter() - began
         assert execution.charts and not execution.charts[0].blank, execution.crash
         return seconds
+
+
+def one_round(kernel: Callable[[], float], sandbox: Callable[[], float]) -> list[float]:
+    """The first job finds the sandbox idle, as after a model's call. The second follows at once."""
+    time.sleep(SETTLE_SECONDS)  # an idle sandbox prepares a fork, which must not slow the kernel
+    return [kernel(), sandbox(), sandbox()]
 
 
 def peak_megabytes(task: Callable[[], float]) -> float:
@@ -115,15 +123,18 @@ def main() -> None:
         try:
             with timed(costs, "Start-up and self-test"):
                 sandbox.start()
-            sandbox.warm("speed", {})
+            with timed(costs, "Warming (scipy and seaborn)"):
+                sandbox.warm("speed", {})
+                sandbox.run(Job("speed", "import scipy, seaborn", {}, folder / "out"), threading.Event())
             for size, (rows, target) in SIZES.items():
                 write_orders(csv := folder / f"orders-{rows}.csv", rows)
                 with timed(costs, f"Reading {size} ({csv.stat().st_size / 1e6:.1f} MB)"):
                     (table,) = read_file(csv, csv.name, folder, ReadOptions(), ReadLimits())
                 tasks = partial(in_kernel, csv), partial(in_sandbox, sandbox, folder / table.file)
-                rounds = [[task() for task in tasks] for _ in range(ROUNDS)]
-                kernel, ours = map(statistics.median, zip(*rounds, strict=True))
+                rounds = [one_round(*tasks) for _ in range(ROUNDS)]
+                kernel, ours, queued = map(statistics.median, zip(*rounds, strict=True))
                 row(f"Code ready to PNG, {size}", kernel, ours, "s", target)
+                row("The same, straight after another job", kernel, queued, "s", target)
             ours = max(peak_megabytes(tasks[1]) for _ in range(3))
         finally:
             sandbox.close()
