@@ -16,6 +16,7 @@ def split_aligned(text: str, named_csv: bool) -> list[Row] | None:
     body = [line for line in head if not line.startswith("#")]
     if len(body) < 2 or all(kind_of(line.strip()) != "text" for line in body[1:]):
         return None
+    text = _with_header_uncommented(text, head, body)
     spans = _gutters(body)
     if _agree([_by_gaps(line) for line in body]) > max(1, len(spans) - 1):
         return [_by_gaps(line) for line in text.splitlines()]
@@ -26,7 +27,36 @@ def split_aligned(text: str, named_csv: bool) -> list[Row] | None:
     if len(spans) > 1:
         spans = _gutters([line for line in text.splitlines() if not _RULE.fullmatch(line) and line[0] != "#"])
         return [[line] if line[:1] == "#" else [line[a:b] for a, b in spans] for line in text.splitlines()]
+    if sum(map(_is_figures, body)) >= max(3, 0.6 * len(body)):
+        spans = _gutters([line for line in text.splitlines() if _is_figures(line)])
+        return [_by_position(line, spans) for line in text.splitlines()] if len(spans) > 2 else None
     return None
+
+
+def _with_header_uncommented(text: str, head: list[str], body: list[str]) -> str:
+    """The last comment above the figures names them, if it has a word for each."""
+    first = head.index(body[0])
+    comment = head[first - 1] if first else ""
+    if _is_figures(body[0]) and len(comment[1:].split()) == len(body[0].split()):
+        return text.replace(comment, " " + comment[1:], 1)
+    return text
+
+
+def _is_figures(line: str) -> bool:
+    kinds = [kind_of(word) for word in line.split()]
+    return kinds.count("text") * 3 < len(kinds)
+
+
+def _by_position(line: str, spans: list[tuple[int, int]]) -> Row:
+    """Each word goes to the nearest column of figures; prose, whose words crowd, stays in one piece."""
+    row = [""] * len(spans)
+    for word in re.finditer(r"\S+", line):
+        distances = [max(start - word.end(), word.start() - end) for start, end in spans]
+        place = distances.index(min(distances))
+        if row[place] and not _is_figures(line):
+            return [line]
+        row[place] = f"{row[place]} {word[0]}"
+    return row
 
 
 def _by_gaps(line: str) -> Row:

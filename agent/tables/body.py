@@ -30,13 +30,17 @@ def next_table(body: Grid, header: list[Row]) -> int | None:
         return None
     pattern = Pattern.of([row for row in body.part(0, int(resumes[0])).sample() if filled(row)])
     for start in map(int, resumes):
-        rows = [row for row in body.rows(range(start, min(start + 10, len(body)))) if filled(row) > 1]
+        following = body.rows(range(start, min(start + 10, len(body))))
+        if _heads_notes(following[0]) and not any(pattern.compare(row)[0] > 1 for row in following):
+            return None
+        rows = [row for row in following if filled(row) > 1]
         if len(rows) < 2 or rows[0] in header or has_values(rows[0]) or not has_values(rows[1]):
             continue
         misplaced = pattern.compare(rows[0])[1]
         labels_everywhere = misplaced > 1 or misplaced == len(pattern.typed) == 1
-        other_types_follow = misplaced and pattern.compare(rows[1])[1] and len(rows) > 2
-        if not _is_marked(rows[0]) and (labels_everywhere or other_types_follow):
+        other_width = filled(rows[0]) == filled(rows[1]) != pattern.usual_fill
+        other_rows_follow = misplaced and (pattern.compare(rows[1])[1] or other_width) and len(rows) > 2
+        if not _is_marked(rows[0]) and (labels_everywhere or other_rows_follow):
             return start
     return None
 
@@ -68,7 +72,7 @@ def _repeats(body: Grid, header: list[Row]) -> Mask:
 
 def _rules(body: Grid) -> Mask:
     drawn = np.zeros(len(body), np.bool_)
-    for start in ("---", "===", "+--", ":--", "___"):
+    for start in ("---", "===", "+--", ":--", "___", "***"):
         drawn |= mask(pc.starts_with(body.columns[0], start))
     positions = np.flatnonzero(drawn)
     drawn[positions] = [is_rule(row) for row in body.rows(positions)]
@@ -81,6 +85,10 @@ def _first_cell(row: Row) -> str:
 
 def _is_marked(row: Row) -> bool:
     return bool(words.NOTE.match(words.plain(_first_cell(row)[:80])))
+
+
+def _heads_notes(row: Row) -> bool:
+    return filled(row) == 1 and bool(words.NOTES_HEADING.fullmatch(words.label(_first_cell(row)[:40])))
 
 
 def _is_total(row: Row) -> bool:
@@ -118,9 +126,13 @@ class _Notes:
         if after_gap[: len(tail) // 2].sum() > max(len(tail) // 20, len(tail) > 3):
             after_gap[:] = False  # gaps are this table's habit, and set nothing apart
         notes = np.zeros(len(self.body), np.bool_)
+        rows = self.body.rows(tail)
+        for at, row in enumerate(rows):
+            if tail[at] > positions[at] + 1 and _heads_notes(row):
+                notes[tail[at:]] |= not any(has_values(later[1:]) for later in rows[at:])
         closing: list[int] = []
-        for position, gap, row in reversed(list(zip(tail, after_gap, self.body.rows(tail), strict=True))):
-            if _is_total(row):
+        for position, gap, row in reversed(list(zip(tail, after_gap, rows, strict=True))):
+            if notes[position] or _is_total(row):
                 continue
             is_note = self._judge(row, self.body.widths[position], bool(gap))
             if is_note is False:

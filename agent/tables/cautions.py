@@ -65,18 +65,14 @@ def of_last_period(column: Typed, account: Account) -> None:
     month_end = (days[-1].astype("datetime64[M]") + 1).astype("datetime64[D]") - 1
     usual_gap = np.quantile(gaps, 0.9)  # weekends and weekly data leave gaps of their own
     name = quoted([column.name])
-    if months > 1 and usual_gap < 28 and (month_end - days[-1]).astype(np.int64) >= usual_gap:
+    # People compare by a period only when the data is long enough to hold several.
+    by_month = months > 1 and (last - first).days >= 28
+    by_week = not by_month and len(days) >= 14 and gaps.max() == 1
+    if by_month and usual_gap < 28 and (month_end - days[-1]).astype(np.int64) >= usual_gap:
         en, ja = "month", "月"
-    elif (
-        months == 1
-        and len(days) >= 14
-        and gaps.max() == 1
-        and last.weekday() < 5
-        and len(days) % 7
-        and days[-1] < month_end
-    ):
+    elif by_week and last.weekday() < 5 and len(days) % 7 and days[-1] < month_end:
         en, ja = "week", "週"
-    elif months > 12 and months % 12 and usual_gap <= 31 and last.month < 12:
+    elif months > 24 and months % 12 and usual_gap <= 31 and last.month < 12:
         en, ja = "year", "年"
     else:
         return

@@ -57,14 +57,16 @@ def draft(name: str, text: pa.Array) -> Draft:
     if kinds["date"] > kinds["number"] or _could_be_compact_dates(name, sample):
         groups = group_by_shape(text)
         dates = DateCells(groups, len(text))
-        if dates.fitting and not _only_resemble_dates(name, sample):
+        resemble = _only_resemble_dates(name, sample)
+        if dates.fitting and not resemble:
             markers = _markers(text, groups)
             unread = np.isnat(next(iter(dates.readings.values())))
             strict = kinds["number"] > kinds["date"] and not words.names_a_date(name)
             if _few(text, unread & ~markers, dates.fitting, strict):
                 return Draft(name, text, dates, markers)
         if kinds["date"] > kinds["number"]:
-            return Draft(name, text, as_text(name, text, sample), near_miss=words.names_a_date(name))
+            near_miss = words.names_a_date(name) and not resemble
+            return Draft(name, text, as_text(name, text, sample), near_miss=near_miss)
     return _draft_numbers(name, text, sample)
 
 
@@ -158,6 +160,8 @@ def _could_be_compact_dates(name: str, sample: list[str]) -> bool:
     if not cells or words.names_an_id(name):
         return False
     if words.names_a_date(name):
+        if shapes == {"9" * 10}:  # with the hour, unless they are seconds since 1970
+            return all(re.match(r"19[5-9]|20[0-4]", cell) for cell in cells)
         return shapes <= {"9" * 6, "9" * 8, "9" * 12, "9" * 14, "9999.99", "99.9999"}
     lengths_fit = shapes in ({"9" * 8}, {"9" * 14})
     likely = all(re.match(r"(?:19[5-9]|20[0-4])\d", cell) for cell in cells)
@@ -167,8 +171,8 @@ def _could_be_compact_dates(name: str, sample: list[str]) -> bool:
 def _only_resemble_dates(name: str, sample: list[str]) -> bool:
     """Seasons (2010-11), versions and sort codes (10.11.12), and days without a year (Jan-05)."""
     seasons = [re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", cell) for cell in sample]
-    several = len(set(sample)) > 1 or re.search(r"(?i)year|season|fy|年度", name)
-    if several and all(found and int(found[2]) == (int(found[1]) + 1) % 100 for found in seasons):
+    may_be_seasons = len(set(sample)) > 1 or not re.search(r"(?i)month|monat|mois|date|[月월]", name)
+    if may_be_seasons and all(found and int(found[2]) == (int(found[1]) + 1) % 100 for found in seasons):
         return True
     if all(re.fullmatch(r"\D+-\d\d", cell) for cell in sample):
         months = len({cell[:-2] for cell in sample})

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from agent.tables.kinds import Pattern, Row, filled, has_values, is_comment, is_year, kind_of
+
+_LONG_TABLE = 20  # rows; no list of settings above a table has as many figures
 
 
 @dataclass
@@ -15,6 +17,20 @@ class _Run:
     rows: list[int] = field(default_factory=list)
     cells: int = 0
     width: int = 0
+
+
+def end_of_long_table(rows: list[Row]) -> int:
+    """Where the first long table ends if a far wider one follows, which must not make a title of it."""
+    end = 0
+    for _, group in groupby(rows, key=lambda row: filled(row) > 0):
+        block = list(group)
+        end += len(block)
+        data = [row for row in block if filled(row) > 1 and has_values(row)]
+        if len(data) >= max(_LONG_TABLE, 0.8 * len(block)):
+            wider = max(map(filled, rows[end:]), default=0) > 1.2 * max(map(filled, block))
+            headed = not has_values(next(row for row in block if filled(row) > 1))
+            return end if wider and headed else len(rows)
+    return len(rows)
 
 
 def pattern_of_body(rows: list[Row]) -> Pattern:

@@ -68,6 +68,8 @@ class DateColumns:
     def _warn_of_guess(self, column: Draft, cells: DateCells, order: Order | None) -> None:
         taken = cells.readings[order]
         for other, moments in cells.readings.items():
+            if other == "year" and order == self.local:  # 31.05.17 in a German file is not in 2031
+                continue
             differs = np.flatnonzero((moments != taken) & ~np.isnat(taken))
             if order and other and len(differs):
                 row = int(differs[0])

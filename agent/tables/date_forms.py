@@ -10,20 +10,20 @@ from agent.tables.shapes import LONGEST_VALUE
 Order = Literal["day", "month", "year"]
 Span = tuple[int, int]
 
-# English, German, French, Spanish, Portuguese, Italian, Dutch, Swedish and Russian.
+# English, German, French, Spanish, Portuguese, Italian, Dutch, Swedish, Russian, Polish and Turkish.
 _MONTH_NAMES = [
-    "january januar jänner janvier enero janeiro gennaio januari января январь",
-    "february februar février fevrier febrero fevereiro febbraio februari февраля февраль",
-    "march märz mrz mars marzo março maart mrt марта март",
-    "april avril abril aprile апреля апрель",
-    "may mai mayo maio maggio mei maj мая май",
-    "june juni juin junio junho giugno июня июнь",
-    "july juli juillet julio julho luglio июля июль",
-    "august août aout agosto augustus augusti августа август",
-    "september septembre septiembre setembro settembre сентября сентябрь",
-    "october oktober octobre octubre outubro ottobre октября октябрь",
-    "november novembre noviembre novembro ноября ноябрь",
-    "december dezember décembre decembre diciembre dezembro dicembre декабря декабрь",
+    "january januar jänner janvier enero janeiro gennaio januari января январь stycznia ocak",
+    "february februar février fevrier febrero fevereiro febbraio februari февраля февраль lutego şubat",
+    "march märz mrz mars marzo março maart mrt марта март marca mart",
+    "april avril abril aprile апреля апрель kwietnia nisan",
+    "may mai mayo maio maggio mei maj мая май maja mayıs",
+    "june juni juin junio junho giugno июня июнь czerwca haziran",
+    "july juli juillet julio julho luglio июля июль lipca temmuz",
+    "august août aout agosto augustus augusti августа август sierpnia ağustos",
+    "september septembre septiembre setembro settembre сентября сентябрь września eylül",
+    "october oktober octobre octubre outubro ottobre октября октябрь października ekim",
+    "november novembre noviembre novembro ноября ноябрь listopada kasım",
+    "december dezember décembre decembre diciembre dezembro dicembre декабря декабрь grudnia aralık",
 ]
 _MONTHS = {
     name[:length]: month
@@ -42,22 +42,30 @@ ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST
 _HALF_DAY = r"[AaPp]\.? ?[Mm]\.?|午前|午後|上午|下午|오전|오후"
 _TIME = re.compile(
     rf"(?:(?<=9)[T_:;-]|(?<=[日)])|,? (?:at |um |à |- )?)(?P<early>{_HALF_DAY})? ?"
-    rf"(?P<hour>99?)(?:(?:[:時时]|(?<= 99)[.h]|(?<= 9)[.h])(?P<minute>99?)分?"
+    rf"(?P<hour>99?)(?:(?:[:時时]|(?<= 99)[.h]|(?<= 9)[.h]|(?<=9-99-99-99)\.)(?P<minute>99?)分?"
     rf"(?:[:.]?(?P<second>99?)秒?(?:[.,:](?P<fraction>9+))?)?|時|(?= ?[AaPp][Mm]))"
     rf" ?(?P<late>{_HALF_DAY})?(?: Uhr)? ?(?P<zone>Z|[A-Z]{{2,4}}|[A-Z][a-z]+/\w+)?"
     r" ?(?:(?P<sign>[+-])(?P<zone_hour>99?)(?::?(?P<zone_minute>99))?)?"
     r"(?: \(?[A-Z]{3,4}\)?)?(?P<year> 9999)?$"
 )
-_COMPACT = re.compile(r"(?P<date>9{8})(?:[T _-]?(?P<hour>99)(?P<minute>99)(?P<second>99)?(?P<zone>Z)?)?")
+_COMPACT = re.compile(
+    r"(?P<date>9{8})(?:(?:[T _-](?=9999))?(?P<hour>99)(?P<minute>99)?(?P<second>99)?)?"
+    r"(?:(?:\.999)?\[[-+]?99?:)?(?P<zone>Z|(?<=:)[A-Z]{3}(?=]))?]?"  # OFX ends in [-5:EST]
+)
 _FILLER = re.compile(
     r"(?i)\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?"
+    r"|^(?:mo|di|mi|do|fr|sa|so)\b\.?|^(?:(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch"
+    r"|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|lunes|martes|miércoles|jueves|viernes|sábado|domingo)\b"
+    r"|(?:星期|周|週)[一二三四五六日天]|[월화수목금토일]요일"
     r"|\([月火水木金土日월화수목금토일祝・]+\)"
     r"|[月火水木金土日]曜日?|(?<=9)(?:st|nd|rd|th|er)\b|\b(?:of|de|г)\b"
 )
 _ERA = re.compile(rf"({'|'.join(_ERAS)})\.? ?(99?9?|元)[年./-] ?(99?)(?:月|[月./-] ?(99?)日?)?")
-_YEAR_FIRST = re.compile(r"(9999|99)[年년] ?(99?)[月월](?: ?(99?)[日일]|[分度])?|(9999)-?M(99)")
+_YEAR_FIRST = re.compile(r"(9999|99)[年년/] ?(99?)[月월](?: ?(99?)[日일]|[分度期])?|(9999)-?M(99)")
 _NUMERIC = re.compile(r"(9{1,4})([-/.]|\. | )(99?)\2(9{1,4})\.?")
-_YEAR_MONTH = re.compile(r"(?P<year>9999)[-/.](?P<month>99?)|(?P<month_first>99?)[-/.](?P<year_last>9999)")
+_YEAR_MONTH = re.compile(
+    r"(?P<year>9999)(?:[-/.]|\. )(?P<month>99?)|(?P<month_first>99?)[-/.](?P<year_last>9999)"
+)
 _PARTS: dict[Order, tuple[str, str, str]] = {
     "day": ("day", "month", "year"),
     "month": ("month", "day", "year"),
@@ -85,7 +93,7 @@ def date_form(shape: str) -> DateForm | None:
     time = _COMPACT.fullmatch(shape)
     if time:
         day_part = time["date"]
-    elif time := _TIME.search(shape):
+    elif time := _TIME.search(shape, shape.index("9") + 1):  # "Mon 01.01.2024" has no time
         day_part = shape[: time.start()]
         if time["year"]:  # "Mon Jan 5 10:00:00 2025"
             day_part = day_part.ljust(time.start("year")) + time["year"]

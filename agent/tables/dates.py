@@ -110,7 +110,7 @@ def _moments(group: Group, form: DateForm, layout: dict[str, Span]) -> Moments:
     days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     valid = (month >= 1) & (month <= 12) & (day >= 1) & (days.astype("datetime64[M]") == months)
     # Bare digits and pairs of numbers are often something else, so they need a likely year.
-    loose = group.shape.isdigit() or "day" not in layout or form.era
+    loose = group.shape[:6].isdigit() or "day" not in layout or form.era
     valid &= (year >= 1800) & (year <= 2100) if loose else year >= 1000
     moments = days.astype("datetime64[us]")
     if form.clock:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from agent.tables import words
-from agent.tables.data_start import first_data_row, is_label_row, pattern_of_body
+from agent.tables.data_start import end_of_long_table, first_data_row, is_label_row, pattern_of_body
 from agent.tables.kinds import Pattern, Row, filled, has_values, is_comment, is_rule, kind_of
 
 SEARCHED_ROWS = 200
@@ -21,6 +21,7 @@ class Header:
 
 def find_header(rows: list[Row]) -> Header:
     """Find where the data begins, then look above it for the fullest row of labels."""
+    rows = rows[: end_of_long_table(rows)]
     pattern = pattern_of_body(rows)
     first = first_data_row(rows, pattern)
     if first is None:

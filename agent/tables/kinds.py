@@ -49,8 +49,8 @@ def is_comment(row: Row) -> bool:
 
 
 def is_rule(row: Row) -> bool:
-    """A line drawn with dashes."""
-    return bool(re.fullmatch(r"[-=+:_ ]{3,}", "".join(row)))
+    """A line drawn with dashes or stars."""
+    return bool(re.fullmatch(r"[-=+:_* ]{3,}", "".join(row)))
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from agent.tables.shapes import mask
 from agent.tables.totals import without_totals
 
 _MOST_TABLES = 20  # in one sheet or file
+_MOST_SETTINGS = 15  # rows above a header; more may be a table
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,13 @@ def _header(grid: Grid, asked: int | None, account: Account) -> Header:
     written = top.fills() > 0
     omit_rows(top, above & written, Omitted.TITLE, account)
     omit_rows(top, above & ~written, Omitted.BLANK, account)
+    if asked is None and (count := int((above & (top.fills() > 1)).sum())) > _MOST_SETTINGS:
+        account.warn(
+            f"{count:,} rows with several cells above the header were left out. If the table starts "
+            'among them, reply with its header, such as "the header is row 3".',
+            f"見出しより上にある、複数のセルを持つ {count:,} 行を除きました。"
+            "表がその中から始まる場合は「ヘッダーは3行目」のように返信してください。",
+        )
     return header
 
 

@@ -17,7 +17,12 @@ _MARKS = {
     "comma": Phrase(en="decimal comma", ja="カンマ"),
 }
 _CURRENCY_COLUMN = re.compile(r"(?i)currency|\bccy\b|währung|devise|valuta|moneda|moeda|通貨|币种|통화")
-_GROUPED_WITH_DOTS = {"€", "EUR", "Rp", "₫"}
+_GROUPED_WITH_DOTS = {"€", "EUR"}
+# Units whose users write no decimals with this separator.
+_ONLY_GROUPS = {
+    ",": re.compile(r"[£¥₩₹]|GBP|JPY|CNY|RMB|KRW|INR|.*[円人元원件個台回点株枚泊口]"),
+    ".": re.compile(r"Rp\.?|IDR|₫|VND|CLP|Ft|HUF"),
+}
 
 
 class NumberColumns:
@@ -87,6 +92,10 @@ class NumberColumns:
             say(column, "read with a decimal comma.", "カンマを小数点として読みました。")
         if any(form.flagged for _, form in cells.forms):
             say(column, "footnote marks after numbers were dropped.", "数値の後ろの注記記号は除きました。")
+        if any(form.debit for _, form in cells.forms):
+            say(
+                column, "amounts marked as debits are negative.", "借方の記号が付いた金額は負の値としました。"
+            )
         if any(form.scale for _, form in cells.forms):
             say(
                 column,
@@ -102,6 +111,12 @@ class NumberColumns:
         row, separator = cells.ambiguous
         as_decimal: Mark = "point" if separator == "." else "comma"
         as_grouping: Mark = "comma" if separator == "." else "point"
+        if cells.units and all(map(_ONLY_GROUPS[separator].fullmatch, cells.units)):
+            return as_grouping
+        # Its own values settle a column, where nothing else in the file speaks against them.
+        expected: Mark = "comma" if self.semicolons else "point"
+        if cells.looks_grouped and as_grouping == expected and as_decimal not in self.marks:
+            return as_grouping
         if len(self.marks) == 1 and not (cells.looks_grouped and as_decimal in self.marks):
             return next(iter(self.marks))
         if self.marks:
@@ -109,7 +124,7 @@ class NumberColumns:
         elif cells.looks_grouped or (separator == "." and _GROUPED_WITH_DOTS.intersection(cells.units)):
             mark = as_grouping
         else:
-            mark = "comma" if self.semicolons else "point"
+            mark = expected
         example = column.text[row].as_py(), f"{cells.read(mark)[row]:.10g}"
         text, value = self.remarks.example((separator, mark), *example)
         other = _MARKS[as_grouping if mark == as_decimal else as_decimal]

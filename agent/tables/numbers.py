@@ -16,20 +16,24 @@ Mark = Literal["point", "comma"]
 _CODES = (
     "USD|EUR|GBP|JPY|CNY|RMB|KRW|INR|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|BRL|MXN|ZAR|SGD|HKD|TWD|THB"
     "|IDR|MYR|PHP|VND|RUB|TRY|AED|SAR|ILS|UAH|ARS|CLP|COP|NGN|GBX|BTC|ETH|USDT"
+    "|BGN|HRK|RSD|ISK|RUR|KZT|BYN|GEL|EGP|MAD|KES|GHS|PKR|BDT|LKR|QAR|KWD|PEN|UYU|CNH|NTD"
 )
 # A backslash is the yen sign in Shift_JIS and the won sign in CP949.
 _CURRENCY = (
     rf"[A-Z]{{0,3}}\$(?:US|CA)?|[€£¥₩₹₽₺₪₫₱฿₴₦\\]|{_CODES}|[kK]r\.?|Rs\.?|Rp\.?|RM|S?Fr\.|zł|Kč|Ft|руб\.?"
+    r"|TL|lei|лв\.?|грн\.?|S/\.?(?= )|R(?= ?9[9 ,]*[.,]99$)"  # R12 is a code, not rand
 )
-_MEASURES = r"[%‰]|[千万億]?円|百万円|[千万]?人|[元원件個台回点株枚泊口]|°[CF]?|k?g|[kcm]m|ml|kWh|pcs"
+_MEASURES = r"[%‰]|[千万億]?円|百万円|[千万]?人|[元원件個台回点株枚泊口倍]|°[CF]?|k?g|[kcm]m|ml|kWh|pcs"
 _MINUS = "-−–‐▲△"
 _NUMBER = re.compile(
-    rf"'?(?P<sign>[+{re.escape(_MINUS)}])? ?(?P<before>{_CURRENCY}"
+    rf"'?(?P<sign>[+±{re.escape(_MINUS)}])? ?(?P<before>{_CURRENCY}"
     rf"|%)? ?(?P<open>\()? ?(?P<inner>{_CURRENCY})? ?"
     rf"(?P<late>[+{re.escape(_MINUS)}])? ?(?P<body>[.,]?9(?:[9.,' ’]*9)?\.?)(?P<power>[eE][+-]?9{{1,3}})?"
     rf"(?:[.,]-)?(?P<scale>[kKMB万億])?? ?(?P<after>{_CURRENCY}"
     rf"|{_MEASURES})? ?(?(open)\) ?(?P<last>{_CURRENCY}|%)?)"
-    r"(?P<tail>-|\+| ?(?:CR|DR|Cr|Dr))?(?P<flag> ?[*†]+| ?[)\]]| [bdeprsu]{1,2}| ?[(\[][a-z][)\]])?"
+    # Beside a decimal comma, banks write S and H (Soll, Haben) or D and C for debit and credit.
+    r"(?:(?P<tail>[-+])| ?(?P<debit>DR|Dr)| ?(?:CR|Cr)|(?<=,99) ?(?:(?P<debit_letter>[DS])|[CH]))?"
+    r"(?P<flag> ?[*†#]+| ?[)\]]| [bdeprsu]{1,2}| b[de][epu]| dep| ?[(\[][a-z][)\]])?"
 )
 _BODY = {
     "point": re.compile(r"(?:9*|9{1,3}(?:,999)+|9{1,3}(?:[ '’]999)+|99?(?:,99)+,999)(?:\.9*)?"),
@@ -48,6 +52,7 @@ class NumberForm:
     negative: bool = False
     unit: str | None = None
     scale: int = 0  # a power of ten
+    debit: bool = False  # negative by a letter
     flagged: bool = False  # followed by a footnote mark
     separator: str = ""  # the one in 1.234 or 1,234, which could be either kind
 
@@ -70,9 +75,11 @@ def number_form(shape: str) -> NumberForm | None:
         return None
     sign = found["sign"] or found["late"] or "+"
     unit = found["before"] or found["inner"] or found["after"] or found["last"]
+    debit = bool(found["debit"] or found["debit_letter"])
     return NumberForm(
         places,
-        negative=sign != "+" or bool(found["open"]) or (found["tail"] or "").strip() in ("-", "DR", "Dr"),
+        negative=sign not in "+±" or bool(found["open"] or found["tail"]) or debit,
+        debit=debit,
         unit="¥" if unit == "\\" else unit,
         scale=_SCALES.get(found["scale"], 0),
         flagged=bool(found["flag"]),

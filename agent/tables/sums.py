@@ -10,6 +10,8 @@ from agent.tables.grid import Grid
 from agent.tables.numbers import Mark, NumberCells
 from agent.tables.shapes import Floats, Ints, group_by_shape
 
+_LARGEST_GROUP = 300  # rows
+
 
 @dataclass(frozen=True)
 class Match:
@@ -54,6 +56,15 @@ class Sums:
         equal = [at for at in compared if _agrees(stated[at], sums[at], 1 if mean else counts[at])]
         digits = sum(_significant_digits(stated[at]) for at in equal if counts[at] > 1)
         return Match(len(equal), len(compared), digits, max((counts[at] for at in equal), default=0))
+
+    def first_heads_group(self) -> bool:
+        """Whether the first row is the sum of the next few, as a country is of its regions."""
+        stated, running = self._values[0], np.nancumsum(self._values[1:_LARGEST_GROUP], axis=0)
+        close = np.isclose(running, stated, rtol=1e-6) & (stated != 0)
+        if not close.any():
+            return False
+        match = self.match(0, np.arange(int(close.sum(axis=1).argmax()) + 2))
+        return match.parts > 1 and match.digits >= 4 and match.columns * 2 >= match.compared
 
     def outweighs(self, row: int, parts: Ints) -> bool:
         """About the sum or more, as under a list of the top ten."""

@@ -82,7 +82,16 @@ class _Search:
             if at not in self.labels:
                 self.totals[at] = self._is_unlabelled_total(at)
                 self.ordinary[at] &= not self.totals[at]
+        self._settle_doubts()
         return self.totals
+
+    def _settle_doubts(self) -> None:
+        """A hollow row is a total if its label is that of a proven one."""
+        proven = {label.text for at, label in self.labels.items() if self.totals[at]}
+        for at, text in list(self.doubtful.items()):
+            if text in proven and self._is_hollow(at):
+                self.totals[at] = True
+                del self.doubtful[at]
 
     def _describing_columns(self, summed: set[int]) -> list[int]:
         """The columns that say what a row is about, and that ordinary rows fill."""
@@ -125,7 +134,7 @@ class _Search:
         misplaced = label.column in self.pattern.typed
         if hollow and (label.certain or (at_edge and (label.exact or misplaced or self._is_bare(at)))):
             return True
-        if label.certain and at_edge and not recurs:
+        if at_edge and not recurs and (label.certain or (at > 0 and self.totals[at - 1])):
             return True
         # Statistics list "Total" as a category ahead of its parts; that is part of their design.
         category = recurs and not hollow and self.rows[0][label.column] == label.text
@@ -133,9 +142,16 @@ class _Search:
             return True
         if label.exact and at_edge and not recurs and self.sums.outweighs(at, self._parts()):
             return True
-        if label.exact or hollow:
+        if label.exact or hollow or self._may_head_group(at):
             self.doubtful[at] = label.text
         return False
+
+    def _may_head_group(self, at: int) -> bool:
+        """As "Asia total" above its countries. Such groups often nest, so they are only pointed out."""
+        if self.size > _SMALL or len(self.labels) > _END:
+            return False
+        stop = next((other for other in self.labels if other > at), None)
+        return self.sums.outweighs(at, self._parts(at + 1, stop))
 
     def _is_bare(self, at: int) -> bool:
         """Whether the label is nearly all that describes the row, as in "Account Total"."""
@@ -162,11 +178,15 @@ class _Search:
             return False
         match = self.sums.match(at, self._parts())
         if hollow:
-            nameless = not any(row[index] for index in self.describing)
+            nameless = all(kind_of(row[index]) in ("blank", "time") for index in self.describing)
             return match.adds_up and (nameless or match.digits >= 3)
+        dated = any(kind_of(cell) == "date" for cell in row)
         if match.parts < 3 or match.columns * 2 < match.compared:
+            name = next((cell for cell in row if kind_of(cell) == "text"), None)
+            if at == 0 and name and not dated and self.sums.first_heads_group():
+                self.doubtful[at] = name
             return False
-        if match.digits >= 4 and (match.columns > 1 or not any(kind_of(cell) == "date" for cell in row)):
+        if match.digits >= 4 and (match.columns > 1 or not dated):
             return True
         if match.digits >= 2:
             self.doubtful[at] = next(cell for cell in row if cell)
@@ -205,7 +225,7 @@ def _is_void(cell: str) -> bool:
 
 
 def _label(row: Row) -> _Label | None:
-    cells = enumerate(row[:_LABEL_COLUMNS])
+    cells = enumerate(row[:_LABEL_COLUMNS] if any(row[:_LABEL_COLUMNS]) else row)
     texts = [(index, cell) for index, cell in cells if len(cell) <= 80 and kind_of(cell) == "text"]
     found = [
         _Label(cell, index, bool(words.TOTAL.fullmatch(plain)), bool(words.CERTAIN_TOTAL.fullmatch(plain)))

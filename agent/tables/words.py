@@ -10,7 +10,7 @@ DASHES = re.compile(r"[-‐‑‒–—―−ー─]+")
 _MARKER = re.compile(
     r"[-‐‑‒–—―−ー─.・·*?/:_×x#]+|[-–—]+ ?%|n[./]? ?[adrms]\.?|null|none|nil|na[nt]|<na>|\\n|#[a-z/0]+[!?]?"
     r"|[(\[](?:[a-z]|na|n/a|null|blank|empty|not set|-)[)\]]|missing|unknown|undefined|tb[acd]|k\. ?a\."
-    r"|s/[do]"
+    r"|s/[do]|: ?[a-z]{1,3}"
     r"|not (?:available|applicable|reported)|no data|suppressed|0000-00-00(?: 00:00:00)?"
     r"|不明|不詳|なし|無し|該当なし|欠測|欠損|未定|未回答|無回答|不検出|秘匿|非公表|非公開|无|없음"
 )
@@ -38,7 +38,7 @@ _AVERAGE = r"average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|(?:全国
 AVERAGE = re.compile(_AVERAGE)
 # Labels of a row that sums up the others, though they are no word for a total.
 SUMMARY = re.compile(
-    rf"{_AVERAGE}|all(?: \w+){{0,2}}|overall|nationwide|national|ensemble|全国|全國|전국"
+    rf"{_AVERAGE}|all(?: \w+){{0,2}}|overall|ytd|year to date|nationwide|national|ensemble|全国|全國|전국"
     r"|(?:opening|closing|ending|beginning|starting) balance.*|(?:anfangs|end)saldo"
     r"|(?:alter |neuer )?kontostand.*|(?:前月|前期|次月|次期)?繰越"
 )
@@ -53,14 +53,20 @@ NOTE = re.compile(
     r"(?::| on| by| at| from| \d)|last updated|end of (?:report|file|data|statement)|page \d"
     r"|\(?\d+ (?:rows?|records?)\b|https?://|以上$"
 )
+# All that follows such a line explains the table.
+NOTES_HEADING = re.compile(
+    r"(?:foot ?)?notes|(?:symbol )?legend|special values?|(?:available|observation) flags|fußnoten"
+    r"|zeichenerklärung|脚注|凡例|注記"
+)
 
 _ID_ENDING = re.compile(
     r"(?:^| )(?:id|ids|uid|uuid|guid|code|cd|key|no|nr|num|number|nummer|numéro|número|ref|reference|zip"
     r"|zipcode"
     r"|postcode|plz|fips|sku|isbn|ean|upc|jan code|phone|tel|fax|serial|account|acct|konto|iban|cusip"
     r"|version)$"
-    r"|^(?:id|código|code) |(?:user|customer|order|product|item|row|record|emp|store)id$|#$"
-    r"|(?:番号|コード|郵便|電話|品番|型番|連番|编号|代码|单号|序号|編號|代碼|번호|코드|[^a-z](?:id|no|cd))$"
+    r"|^(?:id|código|code|номер|код) |^(?:n[°o]|num[ée]ro|número) d[oa] |^n° |\wnummer$|^blz$"
+    r"|(?:user|customer|order|product|item|row|record|emp|store)id$|#$"
+    r"|(?:番号|通番|コード|郵便|電話|品番|型番|連番|编号|代码|单号|序号|編號|代碼|번호|코드|[^a-z](?:id|no|cd))$"
 )
 _MEASURE = re.compile(
     r"\b(?:amount|amt|price|cost|total|sum|sales|revenue|balance|qty|quantity|count|value|fee|score|rate"

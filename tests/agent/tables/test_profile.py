@@ -32,6 +32,8 @@ def test_duplicates_and_similar_labels_are_reported_and_kept(read):
         ("2025-03-03", "2025-03-19", "D", "week"),
         ("2023-01-01", "2025-04-01", "MS", "year"),
         ("2023-04-01", "2025-03-01", "MS", None),
+        ("2025-06-01", "2026-11-30", "D", None),
+        ("2025-02-20", "2025-03-10", "D", "week"),
     ],
 )
 def test_an_incomplete_last_period(read_column, start, end, step, period):
