@@ -36,7 +36,6 @@ def _erase_upload(step: Step, upload: Upload) -> None:
             step.store.runs.update(
                 ended, upload_ids=[other for other in ended.upload_ids if other != upload.id]
             )
-    step.store.uploads.delete(id=upload.id)
     shutil.rmtree(upload_folder(step, upload), ignore_errors=True)
 
 

@@ -110,7 +110,7 @@ def test_a_wrong_sheet_a_screenshot_and_thanks_cost_nobody_their_plan(bot, slack
     slack.reply(thread, "Thanks, that helps!")
     settle(slack, bot.store)
     assert slack.bot_messages(thread)[-1] is shown and shown.buttons
-    assert len(bot.store.uploads.find()) == 1
+    assert b"PNG" not in b"".join(file.read_bytes() for file in bot.store.folder.rglob("original"))
 
 
 def test_one_unreadable_file_among_several_is_named_in_the_plan(bot, slack):
