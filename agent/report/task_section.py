@@ -86,7 +86,8 @@ class TaskSection:
     def _tests(self, execution: Execution) -> Iterator[Block]:
         if not (findings := execution.findings):
             return
-        rows = [self._test(finding, named=len(findings) > 1) for finding in findings]
+        are_alike = len({finding.effect_name for finding in findings}) < len(findings)
+        rows = [self._test(finding, named=are_alike) for finding in findings]
         yield Grid([self._say(column) for column in _TEST_COLUMNS], rows, [False, True, True, True, True])
         methods = "; ".join(dict.fromkeys(finding.method for finding in findings))
         yield Paragraph(methods, self._say(_METHOD), "note")
