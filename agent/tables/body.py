@@ -9,7 +9,7 @@ from agent.tables import words
 from agent.tables.account import Account, Omitted
 from agent.tables.grid import Grid
 from agent.tables.kinds import Pattern, Row, filled, has_values, is_comment, is_rule, kind_of
-from agent.tables.shapes import Ints, Mask, mask
+from agent.tables.shapes import Ints, Mask, mask, starts_with
 
 _LONGEST_FOOTER = 300  # rows
 _MOST_INSPECTED = 2000  # odd rows looked at one by one
@@ -25,7 +25,8 @@ def next_table(body: Grid, header: list[Row]) -> int | None:
     """Where another table starts: after a blank row, with a header of its own."""
     fills = body.fills()
     resumes = np.flatnonzero((fills[1:] > 0) & (fills[:-1] == 0)) + 1
-    resumes = resumes[np.cumsum(fills > 1)[resumes - 1] > 0][:50]
+    if len(resumes):
+        resumes = resumes[np.cumsum(fills > 1)[resumes - 1] > 0][:50]
     if not len(resumes):
         return None
     pattern = Pattern.of([row for row in body.part(0, int(resumes[0])).sample() if filled(row)])
@@ -71,10 +72,9 @@ def _repeats(body: Grid, header: list[Row]) -> Mask:
 
 
 def _rules(body: Grid) -> Mask:
-    drawn = np.zeros(len(body), np.bool_)
-    for start in ("---", "===", "+--", ":--", "___", "***"):
-        drawn |= mask(pc.starts_with(body.columns[0], start))
-    positions = np.flatnonzero(drawn)
+    first, drawn = body.columns[0], np.zeros(len(body), np.bool_)
+    positions = np.flatnonzero(starts_with(first, "-=+:_*"))
+    positions = positions[mask(pc.match_substring_regex(first.take(positions), r"^[-=+:_*][-=_*]{2}"))]
     drawn[positions] = [is_rule(row) for row in body.rows(positions)]
     return drawn
 
@@ -163,7 +163,7 @@ class _Notes:
 
     def _remarks(self) -> Mask:
         """Comments among the data, and lone headings in a column of numbers or dates."""
-        hashed = mask(pc.starts_with(self.body.columns[0], "#")) & (not self.marks_are_usual)
+        hashed = starts_with(self.body.columns[0], "#") & (not self.marks_are_usual)
         positions = np.flatnonzero(self.present & (hashed | (self.fills == 1)))[:_MOST_INSPECTED]
         remarks = np.zeros(len(self.body), np.bool_)
         for position, row in zip(positions, self.body.rows(positions), strict=True):

@@ -9,7 +9,9 @@ from agent.models import Column
 from agent.tables import words
 from agent.tables.account import Account, plural, quoted
 from agent.tables.columns import Typed
+from agent.tables.dates import Moments
 
+_DAY = 86_400_000_000  # microseconds
 _MOST_LABELS = 5000  # distinct values; a column with more holds free text
 _MOST_LABEL_WARNINGS = 3
 
@@ -40,7 +42,9 @@ def of_similar_labels(columns: list[Typed], profiles: list[Column], account: Acc
         if column.kind != "text" or not 1 < profile.distinct <= _MOST_LABELS:
             continue
         spellings = defaultdict(list)
-        for label in column.values.drop_null().unique().to_pylist():
+        all_listed = len(profile.frequent) == profile.distinct
+        listed = [item.value for item in profile.frequent]
+        for label in listed if all_listed else column.values.unique().drop_null().to_pylist():
             if len(label) <= 80:
                 spellings[words.plain(label).replace(" ", "")].append(label)
         if clashes := [labels for labels in spellings.values() if len(labels) > 1]:
@@ -54,9 +58,17 @@ def of_similar_labels(columns: list[Typed], profiles: list[Column], account: Acc
             )
 
 
+def _distinct_days(moments: pa.Array) -> Moments:
+    """In order. Ticking days off a calendar is quicker than sorting a million rows."""
+    days = moments.drop_null().to_numpy().view(np.int64) // _DAY
+    first = days.min(initial=0)
+    distinct: Moments = (np.flatnonzero(np.bincount(days - first)) + first).astype("datetime64[D]")
+    return distinct
+
+
 def of_last_period(column: Typed, account: Account) -> None:
     """The last month, week or year looks like a fall when the data merely stops inside it."""
-    days = np.unique(column.values.drop_null().to_numpy().astype("datetime64[D]"))
+    days = _distinct_days(column.values)
     if len(days) < 4:
         return
     gaps = np.diff(days).astype(np.int64)

@@ -1,6 +1,7 @@
 """The reading process: caps itself, reads one file, answers and exits."""
 
 import ctypes
+import gc
 import os
 import resource
 import select
@@ -50,6 +51,8 @@ def _answer(request: Request) -> Reply:
     sys.meta_path.insert(0, _WithoutPandas())
     from agent.tables.store import read_and_store
 
+    gc.freeze()
+    gc.enable()
     try:
         _cap(request.limits)
         return Reply(tables=read_and_store(request))
@@ -73,7 +76,3 @@ def main() -> None:
     sys.stdout.buffer.write(reply.model_dump_json().encode() + b"\n")
     sys.stdout.buffer.flush()
     os._exit(0)  # freeing large tables one by one would only keep the parent waiting
-
-
-if __name__ == "__main__":
-    main()

@@ -13,7 +13,7 @@ from agent.tables import words
 from agent.tables.dates import DateCells
 from agent.tables.kinds import kind_of
 from agent.tables.numbers import NumberCells, number_form
-from agent.tables.shapes import Group, Mask, group_by_shape, mask, shape_of, spread
+from agent.tables.shapes import Group, Mask, group_by_shape, mask, raw_cells, shape_of, spread, starts_with
 
 ColumnKind = Literal["number", "date", "text", "id", "boolean"]
 
@@ -121,6 +121,8 @@ def is_text_id(name: str, sample: list[str]) -> bool:
 
 
 def _without_nulls(text: pa.Array) -> pa.Array:
+    if not starts_with(text, "".join({null[0] for null in words.NULLS})).any():
+        return text
     null = pc.is_in(text, pa.array(words.NULLS))
     return pc.if_else(null, pa.scalar(None, text.type), text) if pc.any(null).as_py() else text
 
@@ -190,11 +192,9 @@ def _digits_are_a_code(name: str, text: pa.Array, sample: list[str]) -> bool:
         bool(re.fullmatch(r"\+\d[\d ]{8,}|0\d+(?: \d+)+|０[０-９]+|'\d+", cell)) for cell in sample
     ) * 2 > len(sample):
         return True
-    lengths = pc.binary_length(text)
-    fragile = pc.or_(
-        pc.and_(pc.starts_with(text, "0"), pc.greater(lengths, 1)), pc.greater(lengths, _EXACT_DIGITS)
-    )
-    return bool(pc.any(pc.match_substring_regex(text.filter(fragile), r"^(?:\d+|0[xX]\w+)$")).as_py())
+    lengths = np.diff(raw_cells(text)[1])
+    fragile = np.flatnonzero((starts_with(text, "0") & (lengths > 1)) | (lengths > _EXACT_DIGITS))
+    return bool(pc.any(pc.match_substring_regex(text.take(fragile), r"^(?:\d+|0[xX]\w+)$")).as_py())
 
 
 def _plain_numbers(name: str, text: pa.Array, sample: list[str]) -> Typed | None:

@@ -51,7 +51,7 @@ def _local_order(drafts: list[Draft], continental: bool) -> Order | None:
         unit for column in drafts if isinstance(column.cells, NumberCells) for unit in column.cells.units
     )
     signs = " ".join([*(column.name for column in drafts), *units])
-    if re.search(r"[\u3040-\u9fff\uac00-\ud7af¥]", signs):
+    if any(sign == "¥" or "\u3040" <= sign <= "\u9fff" or "\uac00" <= sign <= "\ud7af" for sign in signs):
         return "year"
     if continental or re.search(r"[£€₹à-ÿа-я]|EUR|GBP|(?i:datum|fecha)", signs):
         return "day"

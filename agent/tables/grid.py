@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from agent.tables.kinds import Row
 from agent.tables.parallel import each_column
-from agent.tables.shapes import Ints, Mask, mask
+from agent.tables.shapes import Ints, Mask, mask, raw_cells
 
 _PADDING = " \t\r\n\x0b\x0c\x00\x1a\xa0\u3000\u200b\u200e\u200f\ufeff"
 _BATCH = 20_000  # rows held as Python objects at a time
@@ -108,15 +108,16 @@ def cell_text(value: object) -> str:
 
 
 def _trim(column: pa.Array) -> pa.Array:
-    _, offsets, data = column.buffers()
-    if data is None or not data.size:
+    if not column.buffers()[2]:
         return pa.nulls(len(column), pa.string())
-    bounds = np.frombuffer(offsets, np.int32)[column.offset :][: len(column) + 1]
+    data, bounds = raw_cells(column)
+    letters = data.view(np.int8)  # signed, so that bytes beyond ASCII are suspects too
     # Looking at each cell's first and last byte spares clean columns a copy.
-    letters = np.frombuffer(data, np.int8)
-    edges = (letters.take(bounds[:-1], mode="clip"), letters.take(bounds[1:] - 1, mode="clip"))
-    if any((edge <= ord(" ")).any() for edge in edges):
+    edges = (letters.take(bounds[:-1] if first else bounds[1:] - 1, mode="clip") for first in (True, False))
+    if letters.min() <= ord(" ") and any((edge <= ord(" ")).any() for edge in edges):
         column = pc.utf8_trim(column, _PADDING)
+    elif not column.null_count and (bounds[1:] > bounds[:-1]).all():
+        return column
     blank = pc.equal(pc.binary_length(column), 0)
     return pc.if_else(blank, pa.scalar(None, pa.string()), column) if pc.any(blank).as_py() else column
 

@@ -111,11 +111,10 @@ class NumberColumns:
         row, separator = cells.ambiguous
         as_decimal: Mark = "point" if separator == "." else "comma"
         as_grouping: Mark = "comma" if separator == "." else "point"
-        if cells.units and all(map(_ONLY_GROUPS[separator].fullmatch, cells.units)):
-            return as_grouping
-        # Its own values settle a column, where nothing else in the file speaks against them.
+        # Its unit or its own values settle a column, where nothing else in the file speaks against them.
         expected: Mark = "comma" if self.semicolons else "point"
-        if cells.looks_grouped and as_grouping == expected and as_decimal not in self.marks:
+        by_unit = cells.units and all(map(_ONLY_GROUPS[separator].fullmatch, cells.units))
+        if (by_unit or (cells.looks_grouped and as_grouping == expected)) and as_decimal not in self.marks:
             return as_grouping
         if len(self.marks) == 1 and not (cells.looks_grouped and as_decimal in self.marks):
             return next(iter(self.marks))

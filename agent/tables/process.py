@@ -21,7 +21,11 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     # Arrow's default allocator reserves a gigabyte up front, which the memory cap would count.
     "ARROW_DEFAULT_MEMORY_POOL": "system",
+    # Huge pages, where Linux offers them, spare a large file most of its page faults.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
+# Imports make no garbage, so looking for it among them is wasted. The child turns collection back on.
+_START = "import gc; gc.disable(); from agent.tables.child import main; main()"
 _OUT_OF_MEMORY = {-signal.SIGKILL, -signal.SIGABRT}  # native code aborts when an allocation fails
 
 
@@ -61,7 +65,7 @@ def _tables_of(reply: Reply) -> list[Table]:
 
 
 def _ask_child(request: Request, cancel: threading.Event) -> Reply:
-    command = [sys.executable, "-P", "-m", "agent.tables.child"]
+    command = [sys.executable, "-P", "-c", _START]
     pipe = subprocess.PIPE
     with subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=_ENVIRONMENT, start_new_session=True

@@ -102,7 +102,9 @@ def _finite(value: float) -> float | None:
 def _add_frequent(column: Column, present: pa.Array) -> None:
     tally = pc.value_counts(present)
     column.distinct = len(tally)
-    top = np.argsort(-tally.field("counts").to_numpy(), kind="stable")[:_FREQUENT]
+    counts = tally.field("counts").to_numpy()
+    common = np.flatnonzero(counts >= np.sort(counts)[-_FREQUENT:][0])
+    top = common[np.argsort(-counts[common], kind="stable")[:_FREQUENT]]
     column.frequent = [
         Frequent(value=_text(item["values"]), count=item["counts"]) for item in tally.take(top).to_pylist()
     ]

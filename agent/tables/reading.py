@@ -15,7 +15,6 @@ from agent.tables.delimited import describe_separator, read_delimited
 from agent.tables.encoding import to_utf8
 from agent.tables.grid import Grid
 from agent.tables.layout import distinct_names, find_blocks
-from agent.tables.workbook import read_workbook
 
 
 @dataclass(frozen=True)
@@ -91,6 +90,8 @@ class _Reader:
         return readings
 
     def _workbook(self, data: bytes, name: str, account: Account) -> list[Reading]:
+        from agent.tables.workbook import read_workbook  # text files need no workbook library
+
         grids, several = read_workbook(data, name, self.options.sheet, self.limits, account)
         if not grids:
             raise refusals.empty(name)

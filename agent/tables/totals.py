@@ -134,7 +134,8 @@ class _Search:
         misplaced = label.column in self.pattern.typed
         if hollow and (label.certain or (at_edge and (label.exact or misplaced or self._is_bare(at)))):
             return True
-        if at_edge and not recurs and (label.certain or (at > 0 and self.totals[at - 1])):
+        further_total = at > 0 and self.totals[at - 1] and ":" in label.text  # "Total: Account"
+        if at_edge and not recurs and (label.certain or further_total):
             return True
         # Statistics list "Total" as a category ahead of its parts; that is part of their design.
         category = recurs and not hollow and self.rows[0][label.column] == label.text

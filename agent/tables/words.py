@@ -89,7 +89,10 @@ def plain(text: str) -> str:
 
 def label(text: str) -> str:
     """Also without decoration, or the spaces that stretch "合  計" across a cell."""
-    return re.sub(r"(?<=[\u3000-\ud7ff]) (?=[\u3000-\ud7ff])", "", plain(text)).strip(" :*-=.()[]<>【】")
+    text = plain(text)
+    if not text.isascii():  # wide ranges are slow to compile
+        text = re.sub(r"(?<=[\u3000-\ud7ff]) (?=[\u3000-\ud7ff])", "", text)
+    return text.strip(" :*-=.()[]<>【】")
 
 
 def is_marker(text: str) -> bool:

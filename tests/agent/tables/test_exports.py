@@ -158,3 +158,12 @@ def test_aligned_figures_under_prose_and_units(read):
     )
     assert result.names[:4] == ["yyyy", "mm", "tmax degC", "rain mm"]
     assert result["tmax degC"] == [8.5] * 11 + [7.5]
+
+
+def test_the_other_columns_outweigh_a_currency(read):
+    assert read("Kurs;Betrag\n1,234 GBP;10,5\n2,345 GBP;20,25\n")["Kurs"] == [1.234, 2.345]
+
+
+def test_a_company_after_a_subtotal_stays(read):
+    result = read("Shop,Sales\nAldi,10\nLidl,25\nSubtotal,35\nTotal Wine,9\n")
+    assert result["Shop"] == ["Aldi", "Lidl", "Total Wine"]
