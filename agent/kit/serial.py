@@ -18,7 +18,7 @@ from .state import say
 # Even steps in the arcsine make the usual reference prior.
 STRENGTHS = np.sin(np.linspace(-0.3, np.pi / 2, 48, endpoint=False) + 0.02)
 # That prior favours near-random walks, which can mimic any short rise. This tilts it away from them,
-# about as far as still keeps false trends in 36 points of AR(0.9) at 5%.
+# as far as leaves false trends in 36 points of AR(0.9) near 5%.
 _TREND_PRIOR = (1 - STRENGTHS**2) ** (1 / 8)
 MAX_BLOCKS = 60
 MIN_TIMES = 8
