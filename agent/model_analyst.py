@@ -45,7 +45,7 @@ class ModelAnalyst:
             context=_context(brief),
             request=render("planner_request", brief=brief, revisions=revisions),
         )
-        return self.model.ask("planner", Plan, prompt, self.meter)
+        return _without_blanks(self.model.ask("planner", Plan, prompt, self.meter))
 
     def write_code(
         self, brief: Brief, task: Task, earlier: list[Attempt], libraries: dict[str, str], hint: str
@@ -102,6 +102,16 @@ def _history(brief: Brief) -> str:
             break
         kept.insert(0, text)
     return "\n\n".join(kept)
+
+
+def _without_blanks(plan: Plan) -> Plan:
+    """A small model fills an optional part with empty text where it should have written null."""
+    if plan.question and not plan.question.question.strip():
+        plan.question = None
+    if plan.research and not any(query.strip() for query in plan.research.queries):
+        plan.research = None
+    plan.assumptions = [text for text in plan.assumptions if text.strip()]
+    return plan
 
 
 def _unfenced(code: str) -> str:

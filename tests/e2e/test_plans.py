@@ -46,6 +46,14 @@ def test_an_unclear_request_gets_a_question_with_buttons(bot, slack, model):
     assert 'The user replied: "Net of refunds"' in model.asked("Plan")[1].text
 
 
+def test_a_blank_question_is_no_question(bot, slack, model):
+    blank = {"question": {"question": "", "choices": ["$19,450"]}, "research": {"goal": "", "queries": []}}
+    model.script("Plan", plan(**blank))
+    thread = slack.mention("Total?", FILES)
+    assert "no tasks" in slack.wait_for(thread, button="Retry").text
+    assert "19,450" not in slack.dump(thread) and "TAVILY" not in slack.dump(thread)
+
+
 def test_a_reply_about_the_reading_reads_the_file_again(bot, slack, model):
     thread = slack.mention("Total?", {"s.csv": b"day,amount\n03/04/2025,1\n05/06/2025,2\n01/02/2025,3\n"})
     first = slack.wait_for(thread, button="Approve")
