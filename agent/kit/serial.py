@@ -17,9 +17,6 @@ from .state import say
 
 # Even steps in the arcsine make the usual reference prior.
 STRENGTHS = np.sin(np.linspace(-0.3, np.pi / 2, 48, endpoint=False) + 0.02)
-# That prior favours near-random walks, which can mimic any short rise. This tilts it away from them,
-# as far as leaves false trends in 36 points of AR(0.9) near 5%.
-_TREND_PRIOR = (1 - STRENGTHS**2) ** (1 / 8)
 MAX_BLOCKS = 60
 MIN_TIMES = 8
 NOTABLY_WIDER = 1.15
@@ -67,11 +64,10 @@ def slope(series: Any, design: Any) -> Estimate:
     pivots = errors.triangles[:, -2, -2]
     centres = errors.triangles[:, -2, -1] / pivots
     spreads = np.maximum(np.sqrt(errors.squares / errors.df) / np.abs(pivots), rounding)
-    weights = errors.weights * _TREND_PRIOR / (errors.weights @ _TREND_PRIOR)
 
     def chance(side: float, of: float) -> float:
         """That the coefficient lies above (side 1) or below (side -1) a value."""
-        return float(weights @ special.stdtr(errors.df, side * (centres - of) / spreads))
+        return float(errors.weights @ special.stdtr(errors.df, side * (centres - of) / spreads))
 
     def end(side: int) -> float:
         reach = np.abs(centres - effect).max() + 20 * spreads.max()
