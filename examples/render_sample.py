@@ -36,7 +36,7 @@ def main():
         shutil.rmtree(REPORT, ignore_errors=True)
         REPORT.mkdir()
         for file in slack.uploads(thread):
-            if file.name != "report.html":  # it only repeats the report and the charts
+            if file.name.endswith((".md", ".png", ".csv")):  # the report, and what it links to
                 (REPORT / file.name).write_bytes(file.content)
 
 
