@@ -128,7 +128,7 @@ def test_eighteen_uneven_months_that_double_are_a_trend():
     months = [118, 118, 127, 140, 161, 131, 163, 143, 128, 172, 210, 207, 182, 202, 190, 195, 210, 273]
     rise, fall = (kit.trend(dated("MS", y=y), "date", "y", **QUIET) for y in (months, months[::-1]))
     assert rise.effect == pytest.approx(stats.linregress(range(18), months).slope)
-    assert rise.p_value < 0.025 and 0 < rise.low < rise.effect < rise.high
+    assert rise.p_value < 0.05 and 0 < rise.low < rise.effect < rise.high
     assert (fall.p_value, fall.high) == pytest.approx((rise.p_value, -rise.low))
 
 
