@@ -60,6 +60,19 @@ def burst(threads=100):
         )
 
 
+def acknowledgements(threads=100):
+    """A mention is two or three envelopes. The bot is reading and planning as they come."""
+    rows = []
+    for seconds in (0, 10):
+        with stand_ins() as (folder, slack, model), serving(folder, slack, model):
+            for number in range(threads):
+                slack.mention("Sales?", FILES, channel=f"C0000LOAD{number % 20}")
+                time.sleep(seconds / threads)
+            slack.wait_acked()
+            rows.append([f"{seconds} s", *(f"{ms:.0f} ms" for ms in percentiles(slack.ack_seconds))])
+    print_table([f"{threads} mentions within", "Median", "p99"], *rows)
+
+
 def percentiles(seconds):
     cuts = quantiles(seconds, n=100)
     return cuts[49] * 1000, cuts[98] * 1000
@@ -135,7 +148,12 @@ def copy_first_thread(database, copies):
 
 
 if __name__ == "__main__":
-    scenarios = {"burst": burst, "long-life": long_life, "large-database": large_database}
+    scenarios = {
+        "burst": burst,
+        "acknowledgements": acknowledgements,
+        "long-life": long_life,
+        "large-database": large_database,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenario", choices=scenarios)
     scenarios[parser.parse_args().scenario]()
