@@ -22,6 +22,8 @@ IN_ORDER: tuple[Lane, ...] = ("conversation", "reading", "run")  # one at a time
 SUSPECT_STARTS = 2
 PAUSE_AFTER_ERROR_SECONDS = 3
 STALLED_SECONDS = 30
+BURST_GAP_SECONDS = 0.04
+BURST_SECONDS = 1.5
 
 
 @dataclass
@@ -40,6 +42,7 @@ class Scheduler:
         self._taken: dict[int, _Taken] = {}
         self._ready: queue.SimpleQueue[_Taken | None] = queue.SimpleQueue()
         self._stopping = threading.Event()
+        self._newest_item = 0
         self._looked_at = time.monotonic()
         # Daemon threads, unlike concurrent.futures', let the process end while a model call hangs.
         self._chooser = threading.Thread(target=self._choose_forever, name="scheduler", daemon=True)
@@ -80,12 +83,24 @@ class Scheduler:
         seen = 0
         while not self._stopping.is_set():
             try:
+                self._let_burst_land()
                 pause = self._hand_out()
                 self._looked_at = time.monotonic()
             except Exception as error:
                 log.error("cannot read the queue: %s", describe_crash(error))
                 pause = PAUSE_AFTER_ERROR_SECONDS
             seen = self._store.wait(seen, pause)
+
+    def _let_burst_land(self) -> None:
+        """Workers would compete with the listener for the database, and Slack's deadline is three seconds."""
+        deadline = time.monotonic() + BURST_SECONDS
+        while (
+            (item := self._store.inbox.last())
+            and item.id != self._newest_item
+            and time.monotonic() < deadline
+        ):
+            self._newest_item = item.id
+            time.sleep(BURST_GAP_SECONDS)
 
     def _hand_out(self) -> float:
         """Starts every job that may start, and returns how long until another falls due."""
