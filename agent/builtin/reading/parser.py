@@ -76,7 +76,8 @@ def _stands_alone(tokens: list[Token], view: View) -> bool:
     clause = Clause(tokens)
     named = [view[token.column] for token in clause.tagged("column") if not clause.is_grouped(token)]
     has_measure = clause.tagged("count", "rate") or any(map(roles.is_quantity, named))
-    return bool(has_measure and clause.tagged(*_ANGLES))
+    is_relation = len(named) > 1 and clause.tagged("relation")
+    return bool(has_measure and (is_relation or clause.tagged(*_ANGLES)))
 
 
 def _mark_rival_columns(clause: Clause, view: View) -> None:

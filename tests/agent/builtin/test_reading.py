@@ -33,6 +33,10 @@ from agent.models import Column
         ("revenue and quantity by region", ["Total revenue by region", "Total quantity by region"]),
         ("revenue and number of orders by month", ["Total revenue by month", "Number of orders by month"]),
         ("地域別の売上と件数", ["Region別のRevenueの合計", "Region別の件数"]),
+        (
+            "QuantityとRevenueの関係と、Region別のRevenue",
+            ["QuantityとRevenueには関連がある", "Region別のRevenueの合計"],
+        ),
         ("Which region has the most refunds?", ["Number of orders by region (only Refunded)"]),
         ("What share of revenue was refunded?", ["Total revenue by Refunded"]),
         ("orders per month", ["Number of orders by month"]),
